@@ -1,0 +1,134 @@
+"""The bridging metrics of Ueda and Kurohashi (2022), on arrays with one entry for each gold row."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .fractions import fraction, precision_recall_f1
+from .ranks import Bools, Floats, Ints, PooledPrecision, RankCorrelation, average_precisions
+
+THRESHOLD = 7 / 16
+METRICS = ("multi_f1", "single_f1", "accuracy", "map", "pooled_ap", "spearman")
+Figures = dict[str, float | None]
+
+
+def bridging_metrics(
+    anaphor: Ints, null: Bools, gold: Floats, predicted: Floats, threshold: float = THRESHOLD
+) -> Figures:
+    """Each of `METRICS`, or `None` where it is undefined. `null` marks the `[NULL]` rows."""
+    anaphor = np.unique(anaphor, return_inverse=True)[1]
+    pairs = Pairs(np.zeros_like(anaphor), anaphor, null, gold, predicted, threshold, threshold)
+    figures = Scorer.of(pairs).figures(np.ones(1))
+    return {key: figures[key] for key in METRICS}
+
+
+def best_threshold(null: Bools, gold: Floats, predicted: Floats, threshold: float = THRESHOLD) -> float:
+    """The predicted score from which to call a pair positive for the best `multi_f1`; the highest of equals.
+
+    Gold is positive from `threshold`, which is also the answer where there is nothing to find.
+    """
+    positive = gold[~null] >= threshold
+    if not positive.any():
+        return threshold
+    levels, level = np.unique(-predicted[~null], return_inverse=True)
+    f1 = np.bincount(level, positive).cumsum() / (np.bincount(level).cumsum() + positive.sum())
+    return float(-levels[f1.argmax()])
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Gold's rows with their predictions. `doc` and `anaphor` are numbers from 0, with none left out."""
+
+    doc: Ints
+    anaphor: Ints
+    null: Bools
+    gold: Floats
+    predicted: Floats
+    threshold: float
+    predicted_threshold: float
+
+    @cached_property
+    def first_rows(self) -> Ints:
+        return np.unique(self.anaphor, return_index=True)[1]
+
+    @cached_property
+    def gold_tops(self) -> Bools:
+        """Each anaphor's tied best rows. It has none if `[NULL]` beats them, or if they score 0."""
+        return ~self.null & (self.gold == self._highest(self.gold, np.ones_like(self.null))) & (self.gold > 0)
+
+    @cached_property
+    def answers(self) -> Ints:
+        """The row that each anaphor's prediction picks, if any: it has to beat `[NULL]`, or 0 without that row."""
+        null = self._highest(self.predicted, self.null)
+        top = self.predicted == self._highest(self.predicted, ~self.null)
+        return self.earliest(~self.null & top & (self.predicted > np.where(np.isneginf(null), 0, null)))
+
+    def earliest(self, among: Bools) -> Ints:
+        rows = np.flatnonzero(among)
+        return rows[np.unique(self.anaphor[rows], return_index=True)[1]]
+
+    def _highest(self, scores: Floats, among: Bools) -> Floats:
+        """For each row, the highest score among its anaphor's rows."""
+        highest = np.full(len(self.first_rows), -np.inf)
+        np.maximum.at(highest, self.anaphor[among], scores[among].astype(float))
+        return highest[self.anaphor]
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """`sums` holds, by name, each document's share of the counts that most figures are made of."""
+
+    sums: dict[str, Floats]
+    pooled: PooledPrecision
+    correlation: RankCorrelation
+
+    @classmethod
+    def of(cls, pairs: Pairs, part: Bools | None = None) -> "Scorer":
+        """`part` keeps the rows of one kind of antecedent. Top pairs are still chosen among all rows."""
+        part = np.ones_like(pairs.null) if part is None else part
+        links, positive = part & ~pairs.null, pairs.gold >= pairs.threshold
+        documents = int(pairs.doc.max(initial=0)) + 1
+        counted = _multi_rows(pairs, links) | _single_rows(pairs, part)
+        sums = {name: np.bincount(pairs.doc[rows], minlength=documents) * 1.0 for name, rows in counted.items()}
+        anaphors, precisions = average_precisions(pairs.anaphor[links], positive[links], pairs.predicted[links])
+        docs = pairs.doc[pairs.first_rows[anaphors]]
+        sums["precisions"] = np.bincount(docs, precisions, documents)
+        sums["ranked"] = np.bincount(docs, minlength=documents) * 1.0
+        return cls(
+            sums,
+            PooledPrecision.of(pairs.doc[links], positive[links], pairs.predicted[links]),
+            RankCorrelation.of(pairs.doc[part], pairs.gold[part], pairs.predicted[part]),
+        )
+
+    def figures(self, weights: Floats) -> Figures:
+        """With each document counted as often as its weight says."""
+        total = {name: float(shares @ weights) for name, shares in self.sums.items()}
+        return {
+            **precision_recall_f1(total["multi_right"], total["multi_predicted"], total["multi_gold"], "multi_"),
+            **precision_recall_f1(total["right"], total["answered"], total["answerable"], "single_"),
+            "accuracy": fraction(total["right"] + total["rightly_null"], total["anaphors"]),
+            "map": fraction(total["precisions"], total["ranked"]),
+            "pooled_ap": self.pooled.value(weights),
+            "spearman": self.correlation.value(weights),
+        }
+
+
+def _multi_rows(pairs: Pairs, links: Bools) -> dict[str, Bools | Ints]:
+    gold = links & (pairs.gold >= pairs.threshold)
+    predicted = links & (pairs.predicted >= pairs.predicted_threshold)
+    return {"multi_right": gold & predicted, "multi_predicted": predicted, "multi_gold": gold}
+
+
+def _single_rows(pairs: Pairs, part: Bools) -> dict[str, Bools | Ints]:
+    """Of gold's tied tops, the predicted one stands for the anaphor, or else the first: so the parts add up."""
+    answers, firsts = pairs.answers, pairs.earliest(pairs.gold_tops)
+    right = answers[pairs.gold_tops[answers]]
+    wanted = np.append(right, firsts[~np.isin(pairs.anaphor[firsts], pairs.anaphor[right])])
+    return {
+        "right": right[part[right]],
+        "answered": answers[part[answers]],
+        "answerable": wanted[part[wanted]],
+        "rightly_null": np.delete(pairs.first_rows, pairs.anaphor[np.append(answers, firsts)]),
+        "anaphors": pairs.first_rows,
+    }
