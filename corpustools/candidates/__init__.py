@@ -1,1 +1,13 @@
 """From a corpus to candidates: one-anaphora by templates (`mining`), bridging noun pairs by rules (`pairing`)."""
+
+from ..model.document import Document
+from ..tables.rows import Row
+
+__all__ = ["candidate_pairs"]
+
+
+def candidate_pairs(document: Document) -> list[Row]:
+    """One document's rows of `pairs --specials`, with the columns `LINK_COLUMNS`."""
+    from .pairing import Pairing  # late, so that `mine` starts without it
+
+    return Pairing.checked(specials=True).rows(document)

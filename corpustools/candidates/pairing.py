@@ -34,13 +34,13 @@ def pairs(
     `specials` adds the five special antecedents to each anaphor. `without` names rules to switch off.
     With `features=False`, the analyser's features are ignored where a document has them.
     """
-    pairing = _Pairing.checked(specials, without, features)
+    pairing = Pairing.checked(specials, without, features)
     return Rows(LINK_COLUMNS, addressed_rows(as_corpus(corpus), pairing.rows, slice(1, 3)))
 
 
 def pair_stats(corpus: CorpusLike, *, without: Collection[str] = (), features: bool = True) -> dict[str, Any]:
     """How many pairs in the text the rules keep, how many each removes, and how many expert links are lost."""
-    pairing = _Pairing.checked(False, without, features)
+    pairing = Pairing.checked(False, without, features)
     totals: Counter[str] = Counter()
     for counts in as_corpus(corpus).map(pairing.counts):
         totals.update(counts)
@@ -49,13 +49,13 @@ def pair_stats(corpus: CorpusLike, *, without: Collection[str] = (), features: b
 
 
 @dataclass(frozen=True)
-class _Pairing:
+class Pairing:
     specials: bool
     rules: tuple[str, ...]
     features: bool
 
     @classmethod
-    def checked(cls, specials: bool, without: Collection[str], features: bool) -> "_Pairing":
+    def checked(cls, specials: bool, without: Collection[str] = (), features: bool = True) -> "Pairing":
         off = {without} if isinstance(without, str) else set(without)
         if unknown := sorted(off - set(RULES)):
             raise UsageError(f"no rule is called {unknown[0]!r}; choose among {', '.join(RULES)}")
