@@ -21,6 +21,9 @@ COMMANDS = [
     "validate",
     "stats",
     "split",
+    "train",
+    "predict",
+    "evaluate",
 ]
 
 

@@ -20,6 +20,8 @@ __all__ = [
     "draw",
     "essentiality",
     "essentiality_report",
+    "evaluate_bridging",
+    "evaluate_one_anaphora",
     "exclude_annotators",
     "export_study",
     "links",

@@ -7,7 +7,7 @@ from typing import ParamSpec, TypeVar
 
 import pyarrow as pa
 
-from . import aggregation, agreement, annotation, inspection, labels, notes, sampling
+from . import aggregation, agreement, annotation, evaluation, inspection, labels, notes, sampling
 from .candidates import mining, pairing
 from .conversion import converting, listing, standoff
 from .corpus import Corpus
@@ -34,6 +34,8 @@ __all__ = [
     "draw",
     "essentiality",
     "essentiality_report",
+    "evaluate_bridging",
+    "evaluate_one_anaphora",
     "exclude_annotators",
     "export_study",
     "links",
@@ -120,3 +122,6 @@ stats = _public(inspection.stats)
 stats_report = inspection.stats_report
 split = _tabular(inspection.split)
 write_id_lists = _public(inspection.write_id_lists)
+
+evaluate_bridging = _public(evaluation.evaluate_bridging)
+evaluate_one_anaphora = _public(evaluation.evaluate_one_anaphora)

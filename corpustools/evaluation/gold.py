@@ -9,6 +9,7 @@ from ..errors import InputError
 from ..model.address import NULL
 from ..tables import links
 from ..tables.reading import TableLike, read_table
+from ..tables.rows import LINK_COLUMNS
 from ..tables.table import Table
 from .ranks import Floats
 
@@ -28,7 +29,7 @@ def read_gold(table: TableLike) -> Gold:
     read = read_table(table)
     refuse_judgments(read, "essentiality")
     read.require("score", "corpustools essentiality makes such a table")
-    gold = scored_pairs(read)
+    gold = _scored_pairs(read)
     if not len(gold.table):
         raise InputError("the table has no rows", read.name)
     if len(strays := np.flatnonzero((gold.scores < 0) | (gold.scores > 1))):
@@ -39,6 +40,30 @@ def read_gold(table: TableLike) -> Gold:
     return gold
 
 
+def read_predictions(table: TableLike, gold: Gold) -> tuple[Floats, dict[str, int]]:
+    """The predicted score of each gold row, 0 where there is none, and counts of the rows that do not meet."""
+    read = read_table(table)
+    refuse_judgments(read, "essentiality")
+    if not read.find("score"):
+        # Any other column might hold the scores under another name, or labels that reject some rows.
+        if set(read.columns) - {read.find(name) for name in (*LINK_COLUMNS, "relation")}:
+            read.require("score", "rename the column of scores, or make them with corpustools essentiality")
+        notes.remark(f"{read.name} has no column score, so each of its rows scores 1")
+    given = _scored_pairs(read)
+    by_pair = dict(zip(zip(given.anaphors, given.antecedents, strict=True), given.scores.tolist(), strict=True))
+    scores = np.array([by_pair.get(pair, np.nan) for pair in zip(gold.anaphors, gold.antecedents, strict=True)])
+    met = int((~np.isnan(scores)).sum())
+    if by_pair and not met:
+        raise InputError(f"none of these pairs is in {gold.table.name}; are both about the same text?", read.name)
+    notes.count(f"scores of {read.name} below 0 or above 1", int(((scores < 0) | (scores > 1)).sum()))
+    notes.count(f"pairs of {read.name} that are not in gold, left out", len(by_pair) - met)
+    notes.count(f"gold pairs that are not in {read.name}, scored 0", len(scores) - met)
+    unseen = set(gold.anaphors) - set(given.anaphors)
+    notes.count(f"gold anaphors that are not in {read.name} at all", len(unseen))
+    counts = {"pairs_without_prediction": len(scores) - met, "predictions_outside_gold": len(by_pair) - met}
+    return np.nan_to_num(scores), counts
+
+
 def refuse_judgments(table: Table, command: str) -> None:
     """`command` is the one that makes a single table of the several annotators' answers."""
     if table.find("annotator") and len(names := set(table.strings("annotator"))) > 1:
@@ -46,8 +71,7 @@ def refuse_judgments(table: Table, command: str) -> None:
         raise InputError(cause, table.name)
 
 
-def scored_pairs(table: Table) -> Gold:
-    """Without a column `score`, each row is a link, and scores 1."""
+def _scored_pairs(table: Table) -> Gold:
     table.require("antecedent")
     anaphors, antecedents = links.anaphors(table), links.antecedents(table)
     if "" in antecedents:

@@ -85,7 +85,7 @@ class Scorer:
 
     @classmethod
     def of(cls, pairs: Pairs, part: Bools | None = None) -> "Scorer":
-        """`part` keeps the rows of one kind of antecedent. Top pairs are still chosen among all rows."""
+        """`part` keeps the rows of one kind of antecedent. A top pair of the other kind is then no answer."""
         part = np.ones_like(pairs.null) if part is None else part
         links, positive = part & ~pairs.null, pairs.gold >= pairs.threshold
         documents = int(pairs.doc.max(initial=0)) + 1
@@ -125,10 +125,11 @@ def _single_rows(pairs: Pairs, part: Bools) -> dict[str, Bools | Ints]:
     answers, firsts = pairs.answers, pairs.earliest(pairs.gold_tops)
     right = answers[pairs.gold_tops[answers]]
     wanted = np.append(right, firsts[~np.isin(pairs.anaphor[firsts], pairs.anaphor[right])])
+    right, answers, wanted = (rows[part[rows]] for rows in (right, answers, wanted))
     return {
-        "right": right[part[right]],
-        "answered": answers[part[answers]],
-        "answerable": wanted[part[wanted]],
-        "rightly_null": np.delete(pairs.first_rows, pairs.anaphor[np.append(answers, firsts)]),
+        "right": right,
+        "answered": answers,
+        "answerable": wanted,
+        "rightly_null": np.delete(pairs.first_rows, pairs.anaphor[np.append(answers, wanted)]),
         "anaphors": pairs.first_rows,
     }

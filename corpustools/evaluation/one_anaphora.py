@@ -1,0 +1,129 @@
+"""`evaluate one-anaphora`: detection, selection, and the pipeline of both (Khullar et al. 2020, section 5)."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from .. import notes
+from ..corpus import Corpus, CorpusLike, as_corpus
+from ..corpus.passages import Passage, Passages, passages_in, sentences_of
+from ..errors import InputError
+from ..formats.base import Wanted
+from ..model.address import is_address, parse_address
+from ..model.document import Document, Piece
+from ..model.heads import head_of
+from ..tables import links
+from ..tables.reading import TableLike
+from ..tables.table import Table
+from .answers import Answers, open_links
+from .fractions import precision_recall_f1
+from .signature import signature
+
+
+def evaluate_one_anaphora(
+    gold: TableLike,
+    predicted: TableLike,
+    *,
+    corpus: CorpusLike | None = None,
+    min_score: float | None = None,
+    top: bool = False,
+    base: int = 0,
+    inclusive: bool = False,
+) -> dict[str, Any]:
+    """Score predicted one-anaphors and their antecedents. The result is that of `evaluate one-anaphora --json`.
+
+    Each side is a links table, or an ANA/ANT file that counts as `base` and `inclusive` say. `corpus` checks
+    both, and adds the figures `by_head`. `min_score` and `top` choose among scored predictions.
+    """
+    text = None if corpus is None else as_corpus(corpus)
+    tables, heads = _read([gold, predicted], text, base, inclusive)
+    truth, answers = Answers.of(tables[0]), Answers.of(tables[1], min_score, top)
+    if not truth.antecedents:
+        raise InputError("gold has no anaphor", tables[0].name)
+    _count_oddities(truth, answers)
+    shared = truth.antecedents.keys() & answers.antecedents.keys()
+    choice = {"min-score": min_score, "top": "yes" if top else None}
+    return {
+        "detection": _figures(len(shared), len(answers.antecedents), len(truth.antecedents)),
+        **_resolution(truth, answers, {}),
+        "by_head": None if heads is None else _resolution(truth, answers, heads),
+        "signature": signature("one-anaphora", match="span" if heads is None else "span,head", **choice),
+    }
+
+
+def _resolution(gold: Answers, predicted: Answers, heads: Mapping[str, str]) -> dict[str, Any]:
+    """Selection is judged on the anaphors that both sides have. An antecedent stands for its entry in `heads`."""
+    shared = [
+        (gold.antecedents[one], own) for one, own in predicted.antecedents.items() if one in gold.antecedents
+    ]
+    right = sum(
+        len(chosen) == 1 and any(heads.get(a, a) == heads.get(b, b) for a in chosen for b in wanted)
+        for wanted, chosen in shared
+    )
+    rightly_none = sum(predicted.resolves and not wanted and not chosen for wanted, chosen in shared)
+    return {
+        "selection": _figures(right, sum(bool(own) for _, own in shared), sum(bool(own) for own, _ in shared)),
+        "pipeline": _figures(right + rightly_none, len(predicted.antecedents), len(gold.antecedents)),
+    }
+
+
+def _figures(right: int, predicted: int, gold: int) -> dict[str, Any]:
+    return {**precision_recall_f1(right, predicted, gold), "right": right, "predicted": predicted, "gold": gold}
+
+
+def _count_oddities(gold: Answers, predicted: Answers) -> None:
+    several = sum(len(chosen) > 1 for chosen in predicted.antecedents.values())
+    notes.count("anaphors with several predicted antecedents, which count as wrong", several)
+    if gold.rejected:
+        unjudged = predicted.antecedents.keys() - gold.antecedents.keys() - gold.rejected
+        notes.count("predicted anaphors that gold does not list, which count as wrong", len(unjudged))
+    if predicted.antecedents and predicted.antecedents.keys().isdisjoint(gold.antecedents):
+        notes.remark("the two sides have no anaphor in common; --corpus checks that they count tokens alike")
+    for name, side in (("gold has", gold), ("the predictions have", predicted)):
+        if not side.resolves:
+            notes.remark(f"{name} no column antecedent, so only detection says anything")
+
+
+def _read(
+    sources: list[TableLike], corpus: Corpus | None, base: int, inclusive: bool
+) -> tuple[list[Table], dict[str, str] | None]:
+    with notes.collect_notes() as opening:
+        tables = [open_links(source, corpus, base, inclusive) for source in sources]
+    with notes.collect_notes() as looking:
+        read = _looked_up(tables, corpus) if corpus else (tables, None)
+    # An ANA/ANT file has the corpus read once more, which is not to count twice; the result counts the anaphors.
+    for reason in (*looking.counts, "anaphors read"):
+        del opening.counts[reason]
+    opening.pass_on()
+    looking.pass_on()
+    return read
+
+
+def _looked_up(tables: list[Table], corpus: Corpus) -> tuple[list[Table], dict[str, str]]:
+    """The tables, checked and cut to the documents that are read, and the head of each antecedent."""
+    antecedents = {cell for table in tables for cell in links.antecedents(table) if is_address(cell)}
+    wanted = sentences_of([*antecedents, *(cell for table in tables for cell in links.anaphors(table))])
+    by_sentence: dict[str, list[str]] = {}
+    for address in antecedents:
+        by_sentence.setdefault(parse_address(address)[0].sentence, []).append(address)
+    found = list(corpus.map(partial(_in_document, wanted, by_sentence), Wanted(sentences=wanted)))
+    passages = replace(Passages.of(one for some, _ in found for one in some), partial=corpus.left_out)
+    tables = [table.take(passages.rows_read(links.anaphors(table))) for table in tables]
+    for table in tables:
+        passages.checked_links(table, links.anaphors(table), links.antecedents(table))
+    return tables, {address: head for _, heads in found for address, head in heads.items()}
+
+
+def _in_document(
+    wanted: frozenset[str], antecedents: dict[str, list[str]], document: Document
+) -> tuple[list[Passage], dict[str, str]]:
+    passages = passages_in(wanted, document)
+    lengths = {passage.sentence.id: len(passage.sentence.tokens) for passage in passages}
+    heads = {}
+    for address in (address for sentence in lengths for address in antecedents.get(sentence, ())):
+        runs = parse_address(address)
+        if all(run.end <= lengths.get(run.sentence, -1) for run in runs):  # any other is refused with its line
+            pieces = [Piece(document.sentence_index[run.sentence], run.start, run.end) for run in runs]
+            heads[address] = document.address([head_of(document, pieces)])
+    return passages, heads
