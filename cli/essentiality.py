@@ -45,8 +45,9 @@ def essentiality(
 ) -> None:
     """Turn expert labels or votes into scores from 0 to 1.
 
-    INPUT is a KNP corpus with expert labels, a table of bridging judgments, or crowd-vote JSON Lines.
-    Among judgments, --skip-bad leaves out the answers that break the task's rules.
+    INPUT is a KNP corpus with expert labels, CoNLL-U with CorefUD's Bridge links, a table of bridging
+    judgments, or crowd-vote JSON Lines. Among judgments, --skip-bad leaves out the answers that break the
+    task's rules.
 
     \b
     Example:

@@ -1,4 +1,4 @@
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -17,6 +17,12 @@ if TYPE_CHECKING:
     metavar="RULE",
     help="Switch a rule off: nominal-predicate, compound, numeral, formal-noun or later-sentence. Repeatable.",
 )
+@click.option(
+    "--max-distance",
+    type=click.IntRange(0),
+    metavar="N",
+    help="Keep antecedents at most N sentences from their anaphor.  [default: any]",
+)
 @click.option("--no-features", is_flag=True, help="Ignore the analyser's features where the corpus has them.")
 @click.option("--stats", is_flag=True, help="Print counts as JSON, in place of rows.")
 @options.corpus_arguments
@@ -25,6 +31,7 @@ def pairs(
     corpus: "Corpus",
     specials: bool,
     without: tuple[str, ...],
+    max_distance: int | None,
     no_features: bool,
     stats: bool,
     output: str | None,
@@ -32,16 +39,18 @@ def pairs(
 ) -> None:
     """List the noun pairs that could be bridging.
 
+    CORPUS is Japanese in KNP, or English in CoNLL-U with UPOS and dependencies.
+
     \b
-    Example:
+    Examples:
       corpustools pairs KWDLC/knp --specials -o pairs.tsv
+      corpustools pairs GUM/dep --max-distance 2 --stats
     """
     from corpustools.candidates import pairing
     from corpustools.tables.writing import write_table
 
+    rules: dict[str, Any] = {"without": without, "features": not no_features, "max_distance": max_distance}
     if stats:
-        write_json(pairing.pair_stats(corpus, without=without, features=not no_features), output)
+        write_json(pairing.pair_stats(corpus, **rules), output)
     else:
-        write_table(
-            pairing.pairs(corpus, specials=specials, without=without, features=not no_features), output, to
-        )
+        write_table(pairing.pairs(corpus, specials=specials, **rules), output, to)

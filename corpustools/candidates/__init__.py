@@ -6,8 +6,8 @@ from ..tables.rows import Row
 __all__ = ["candidate_pairs"]
 
 
-def candidate_pairs(document: Document) -> list[Row]:
+def candidate_pairs(document: Document, *, max_distance: int | None = None) -> list[Row]:
     """One document's rows of `pairs --specials`, with the columns `LINK_COLUMNS`."""
     from .pairing import Pairing  # late, so that `mine` starts without it
 
-    return Pairing.checked(specials=True).rows(document)
+    return Pairing.checked(specials=True, max_distance=max_distance).rows(document)

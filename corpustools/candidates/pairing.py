@@ -1,46 +1,60 @@
 """`pairs`: the noun pairs that are worth asking about (Ueda and Kurohashi 2022, section 3.1)."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 from .. import notes
 from ..corpus import CorpusLike, as_corpus
 from ..corpus.addressed import addressed_rows
-from ..errors import UsageError
+from ..errors import InputError, UsageError
 from ..model.address import SPECIALS
-from ..model.bridging import expert_labels
+from ..model.bridging import base_phrases, bridging_labels, noun_of
 from ..model.document import Document
 from ..tables.rows import LINK_COLUMNS, Row, Rows
 from .phrases import Phrase, phrases_of
+from .words import Word, words_of
+
+Noun: TypeAlias = Phrase | Word
 
 # A pair that several rules remove is counted for the first.
-ANAPHOR_RULES: dict[str, Callable[[Phrase], bool]] = {
-    "nominal-predicate": Phrase.is_nominal_predicate,
-    "compound": Phrase.is_inside_compound,
-    "numeral": Phrase.is_numeral,
-    "formal-noun": Phrase.is_formal_noun,
+ANAPHOR_RULES: dict[str, Callable[[Noun], bool]] = {
+    "nominal-predicate": lambda noun: noun.is_nominal_predicate(),
+    "compound": lambda noun: noun.is_inside_compound(),
+    "numeral": lambda noun: noun.is_numeral(),
+    "formal-noun": lambda noun: noun.is_formal_noun(),
 }
 LATER_SENTENCE = "later-sentence"
 RULES = (*ANAPHOR_RULES, LATER_SENTENCE)
+MAX_DISTANCE = "max-distance"
+_MANY_PAIRS = 10_000
 
 
 def pairs(
-    corpus: CorpusLike, *, specials: bool = False, without: Collection[str] = (), features: bool = True
+    corpus: CorpusLike,
+    *,
+    specials: bool = False,
+    without: Collection[str] = (),
+    features: bool = True,
+    max_distance: int | None = None,
 ) -> Rows:
-    """Noun-pair candidates for bridging.
+    """Noun-pair candidates for bridging, from KNP's base phrases or from words with UPOS.
 
     `specials` adds the five special antecedents to each anaphor. `without` names rules to switch off.
-    With `features=False`, the analyser's features are ignored where a document has them.
+    With `features=False`, the analyser's features are ignored where a document has them. `max_distance` is how
+    many sentences from its anaphor an antecedent may lie.
     """
-    pairing = Pairing.checked(specials, without, features)
+    pairing = Pairing.checked(specials, without, features, max_distance)
     return Rows(LINK_COLUMNS, addressed_rows(as_corpus(corpus), pairing.rows, slice(1, 3)))
 
 
-def pair_stats(corpus: CorpusLike, *, without: Collection[str] = (), features: bool = True) -> dict[str, Any]:
+def pair_stats(
+    corpus: CorpusLike, *, without: Collection[str] = (), features: bool = True, max_distance: int | None = None
+) -> dict[str, Any]:
     """How many pairs in the text the rules keep, how many each removes, and how many expert links are lost."""
-    pairing = Pairing.checked(False, without, features)
+    pairing = Pairing.checked(False, without, features, max_distance)
     totals: Counter[str] = Counter()
     for counts in as_corpus(corpus).map(pairing.counts):
         totals.update(counts)
@@ -53,50 +67,75 @@ class Pairing:
     specials: bool
     rules: tuple[str, ...]
     features: bool
+    max_distance: int | None
 
     @classmethod
-    def checked(cls, specials: bool, without: Collection[str] = (), features: bool = True) -> "Pairing":
+    def checked(
+        cls, specials: bool, without: Collection[str] = (), features: bool = True, max_distance: int | None = None
+    ) -> "Pairing":
         off = {without} if isinstance(without, str) else set(without)
         if unknown := sorted(off - set(RULES)):
             raise UsageError(f"no rule is called {unknown[0]!r}; choose among {', '.join(RULES)}")
-        return cls(specials, tuple(rule for rule in RULES if rule not in off), features)
+        if max_distance is not None and max_distance < 0:
+            raise UsageError("--max-distance is a number of sentences, 0 for the anaphor's own")
+        rules = [rule for rule in RULES if rule not in off] + [MAX_DISTANCE] * (max_distance is not None)
+        return cls(specials, tuple(rules), features, max_distance)
 
     def rows(self, document: Document) -> list[Row]:
-        candidates, counts = self._candidates(document)
+        nouns = self._nouns(document)
+        reaches, counts = self._reaches(nouns)
         for rule in self.rules:
             notes.count(f"pairs removed by the rule {rule}", counts[rule], even_zero=True)
         notes.count("anaphors", counts["anaphors"], even_zero=True)
         notes.count("pairs in the text", counts["pairs"], even_zero=True)
-        used = {name for anaphor, antecedents in candidates.items() for name in (anaphor, *antecedents)}
-        pieces = {name: document.span_by_id[name].pieces for name in used}
-        shown = {name: (document.address(where), document.text(where)) for name, where in pieces.items()}
+        if counts["pairs"] > _MANY_PAIRS and self.max_distance is None:
+            notes.count(f"documents with over {_MANY_PAIRS:,} pairs, which --max-distance would cut")
+        shown = [(document.address(noun.pieces), document.text(noun.pieces)) for noun in nouns]
         specials = [(special, "") for special in SPECIALS] if self.specials else []
         return [
-            (document.id, shown[anaphor][0], address, shown[anaphor][1], text)
-            for anaphor, antecedents in candidates.items()
-            for address, text in [*(shown[name] for name in antecedents), *specials]
+            (document.id, shown[at][0], address, shown[at][1], text)
+            for at, reach in reaches.items()
+            for address, text in shown[reach.start : at] + shown[at + 1 : reach.stop] + specials
         ]
 
     def counts(self, document: Document) -> Counter[str]:
-        candidates, counts = self._candidates(document)
-        links = {(label.anaphor, label.antecedent) for label in expert_labels(document) if not label.exophor}
-        lost = sum(antecedent not in candidates.get(anaphor, ()) for anaphor, antecedent in links)
-        counts.update(documents=1, relations=len(links), relations_lost=lost)
+        nouns = self._nouns(document)
+        reaches, counts = self._reaches(nouns)
+        numbers = {noun.pieces: at for at, noun in enumerate(nouns)}
+        in_text = (label for label in bridging_labels(document) if not label.exophor)
+        links = {(noun_of(document, label.anaphor), noun_of(document, label.antecedent)) for label in in_text}
+        kept = sum(numbers.get(other, -1) in reaches.get(numbers.get(one, -1), ()) for one, other in links)
+        counts.update(documents=1, relations=len(links), relations_lost=len(links) - kept)
         return counts
 
-    def _candidates(self, document: Document) -> tuple[dict[str, list[str]], Counter[str]]:
-        """Each anaphor's antecedents, as span ids, and what the rules did."""
-        nouns = [phrase for phrase in phrases_of(document, use_features=self.features) if phrase.is_noun()]
-        places = [(noun.span.id, noun.span.pieces[0].sentence) for noun in nouns]
+    def _nouns(self, document: Document) -> list[Noun]:
+        units: Sequence[Noun]
+        if spans := base_phrases(document):
+            units = phrases_of(document, spans, use_features=self.features)
+        elif any(token.upos for sentence in document.sentences for token in sentence.tokens):
+            units = words_of(document)
+        else:
+            raise InputError(
+                "noun pairs need KNP with base phrases (+ lines), or CoNLL-U with UPOS", document.path
+            )
+        return [unit for unit in units if unit.is_noun()]
+
+    def _reaches(self, nouns: list[Noun]) -> tuple[dict[int, range], Counter[str]]:
+        """By each anaphor's place among the nouns, the run of them that it pairs with; and the counts."""
+        sentences = [noun.pieces[0].sentence for noun in nouns]
         counts = Counter(pairs_before=len(nouns) * (len(nouns) - 1))
-        candidates = {}
-        for noun, (name, sentence) in zip(nouns, places, strict=True):
+        reaches = {}
+        for at, (noun, sentence) in enumerate(zip(nouns, sentences, strict=True)):
             broken = (rule for rule in self.rules if rule in ANAPHOR_RULES and ANAPHOR_RULES[rule](noun))
             if rule := next(broken, None):
                 counts[rule] += len(nouns) - 1
                 continue
-            last = sentence if LATER_SENTENCE in self.rules else len(document.sentences)
-            candidates[name] = [other for other, at in places if at <= last and other != name]
-            counts[LATER_SENTENCE] += len(nouns) - 1 - len(candidates[name])
-        counts.update(anaphors=len(candidates), pairs=sum(map(len, candidates.values())))
-        return candidates, counts
+            end = bisect_right(sentences, sentence) if LATER_SENTENCE in self.rules else len(nouns)
+            counts[LATER_SENTENCE] += len(nouns) - end
+            reaches[at] = range(end)
+            if self.max_distance is not None:
+                start = bisect_left(sentences, sentence - self.max_distance)
+                reaches[at] = range(start, bisect_right(sentences, sentence + self.max_distance, hi=end))
+                counts[MAX_DISTANCE] += end - len(reaches[at])
+        counts.update(anaphors=len(reaches), pairs=sum(len(reach) - 1 for reach in reaches.values()))
+        return reaches, counts

@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..errors import InputError
-from ..model.bridging import base_phrases
-from ..model.document import BUNSETSU, Document, Span, Token
+from ..model.document import BUNSETSU, Document, Piece, Span, Token
 
 _NEVER_HEADS = ("特殊", "助詞", "判定詞", "助動詞", "接頭辞")
 
@@ -29,7 +27,7 @@ def _head(tokens: Sequence[Token]) -> Token:
 class Phrase(NamedTuple):
     """A base phrase. `features` is `None` in a document that the analyser has not seen."""
 
-    span: Span
+    pieces: tuple[Piece, ...]
     tokens: Sequence[Token]
     head: Token
     features: str | None
@@ -67,17 +65,14 @@ class Phrase(NamedTuple):
         return _parts(self.head.tag)[1] in ("形式名詞", "名詞性述語接尾辞")
 
 
-def phrases_of(document: Document, *, use_features: bool) -> list[Phrase]:
-    spans = base_phrases(document)
-    if not spans:
-        raise InputError("noun pairs need a KNP corpus, with base phrases (+ lines)", document.path)
+def phrases_of(document: Document, spans: list[Span], *, use_features: bool) -> list[Phrase]:
     features = [span.extra.get("knp:features", "") for span in spans]
     # Named entities and memos are features too, but the analyser is known by its marks of nouns and predicates.
     analysed = use_features and any("<体言>" in text or "<用言:" in text for text in features)
     starts = {span.pieces[0][:2] for span in document.spans if span.kind == BUNSETSU}
     phrases: list[Phrase] = []
     for span, text in zip(reversed(spans), reversed(features), strict=True):
-        following = phrases[-1] if phrases and phrases[-1].span.pieces[0][:2] not in starts else None
+        following = phrases[-1] if phrases and phrases[-1].pieces[0][:2] not in starts else None
         tokens = document.tokens(span)
-        phrases.append(Phrase(span, tokens, _head(tokens), text if analysed else None, following))
+        phrases.append(Phrase(span.pieces, tokens, _head(tokens), text if analysed else None, following))
     return phrases[::-1]

@@ -4,6 +4,7 @@ from .answers import NO_ANTECEDENT, accepted, as_decisions, decision_name
 from .coding import natural_order, paired
 from .judgments import Judgments, Kind
 from .labels import SET_SEPARATOR, Scheme
+from .mturk import unrejected_rows
 from .reading import Tables, item_columns, read_judgments, read_spans
 from .rulings import read_rulings
 from .settings import Names, Reading, names
@@ -29,4 +30,5 @@ __all__ = [
     "read_judgments",
     "read_rulings",
     "read_spans",
+    "unrejected_rows",
 ]

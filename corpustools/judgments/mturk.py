@@ -24,8 +24,7 @@ def is_batch(table: Table) -> bool:
 
 def read_batch(table: Table, label: str | None) -> Table:
     """The assignments that were not rejected, with the HIT as `item` and the answer as `label`."""
-    verdicts = map(_is_rejected, optional(table, "AssignmentStatus"), optional(table, "Reject"))
-    kept = [row for row, is_rejected in enumerate(verdicts) if not is_rejected]
+    kept = unrejected_rows(table)
     notes.count("rejected assignments left out", len(table) - len(kept))
     table = _unfolded(table.take(kept))
     answers = _answers(table)
@@ -36,6 +35,11 @@ def read_batch(table: Table, label: str | None) -> Table:
             raise InputError(f"this batch has {choice}; name the label's column with --label", table.name)
         added["label"] = next(iter(answers.values()))
     return replace(table, data=pa.table({**dict(zip(table.columns, table.data.columns, strict=True)), **added}))
+
+
+def unrejected_rows(table: Table) -> list[int]:
+    verdicts = map(_is_rejected, optional(table, "AssignmentStatus"), optional(table, "Reject"))
+    return [row for row, is_rejected in enumerate(verdicts) if not is_rejected]
 
 
 def _is_rejected(status: str, reason: str) -> bool:

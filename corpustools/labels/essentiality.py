@@ -25,7 +25,9 @@ def essentiality(
 ) -> Rows:
     """Links with a `score` from 0 to 1.
 
-    `inputs` is a KNP corpus with expert labels, bridging judgments, or crowd-vote JSON Lines, which need `corpus`.
+    `inputs` is a corpus with expert labels (KNP's, or CorefUD's `Bridge`), bridging judgments, or crowd-vote JSON
+    Lines, which need `corpus`.
+
     With `pairs`, the result has exactly that table's rows. For expert labels, `coreferent` extends each to the
     antecedent's coreferent mentions, and `values` replaces the scores of `essential`, `ambiguous` or `optional`.
     `skip_bad` leaves out and counts malformed documents, and answers that break the task's rules.

@@ -1,4 +1,4 @@
-"""Essentiality from the experts' labels in a KNP corpus (Ueda and Kurohashi 2022, table 4)."""
+"""Essentiality from the experts' labels in a corpus: KNP's (Ueda and Kurohashi 2022, table 4), or CorefUD's."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -10,8 +10,8 @@ from ..corpus import Corpus
 from ..corpus.addressed import addressed_rows
 from ..corpus.passages import Passage, Passages, passages_in
 from ..errors import InputError, UsageError
-from ..model.address import NULL, is_address
-from ..model.bridging import Label, base_phrases, expert_labels, with_coreferents
+from ..model.address import NULL, Address, is_address
+from ..model.bridging import base_phrases, bridging_labels, noun_of
 from ..model.document import Document
 from ..tables.rows import LINK_COLUMNS, Row, Rows
 from .listed import Listed
@@ -33,26 +33,32 @@ class Scoring:
         return cls(VALUES | {grade: float(value) for grade, value in (values or {}).items()}, coreferent)
 
     def rows(self, document: Document) -> list[Row]:
-        if not base_phrases(document):
-            raise InputError("expert labels need a KNP corpus, with base phrases (+ lines)", document.path)
-        labels = list(expert_labels(document))
-        best: dict[tuple[str, str], Label] = {}
-        for label in with_coreferents(document, labels) if self.coreferent else labels:
-            if self.values[label.grade] > self.values[best.setdefault(label[:2], label).grade]:
-                best[label[:2]] = label
-        rows: list[Row] = []
-        for label in best.values():
-            anaphor, anaphor_text = _shown(document, label.anaphor)
-            antecedent, text = _shown(document, label.antecedent)
-            rows.append(
-                (document.id, anaphor, antecedent, anaphor_text, text, label.relation, self.values[label.grade])
-            )
-        return rows
+        _check_annotated(document)
+        best: dict[tuple[str, str], Row] = {}
+        for label in bridging_labels(document, coreferent=self.coreferent):
+            (anaphor, anaphor_text), (antecedent, text) = (_shown(document, name) for name in label[:2])
+            row = (document.id, anaphor, antecedent, anaphor_text, text, label.relation, self.values[label.grade])
+            if row[-1] > best.setdefault((anaphor, antecedent), row)[-1]:
+                best[anaphor, antecedent] = row
+        if not best and not base_phrases(document):
+            notes.count("documents without a Bridge link")
+        return list(best.values())
+
+
+def _check_annotated(document: Document) -> None:
+    """A document that nobody has labelled would pass for one without bridging."""
+    has_entities = document.mentions() or "conllu:_entity_fields" in document.extra
+    has_upos = any(token.upos for sentence in document.sentences for token in sentence.tokens)
+    if not (has_entities and has_upos) and not base_phrases(document):
+        cause = "expert labels need KNP with base phrases (+ lines), or CoNLL-U with UPOS, Entity and Bridge"
+        raise InputError(cause, document.path)
 
 
 def _shown(document: Document, name: str) -> tuple[str, str]:
-    span = document.span_by_id.get(name)
-    return (document.address(span.pieces), document.text(span.pieces)) if span else (name, "")
+    if name not in document.span_by_id:
+        return name, ""
+    pieces = noun_of(document, name)
+    return document.address(pieces), document.text(pieces)
 
 
 def labelled_pairs(corpus: Corpus, scoring: Scoring) -> Rows:
@@ -64,12 +70,12 @@ def listed_pairs(corpus: Corpus, scoring: Scoring, listed: Listed) -> Rows:
     wanted = listed.sentences()
     labels: dict[tuple[str, str], Row] = {}
     found: list[Passage] = []
-    phrases: set[str] = set()
+    units: set[str] = set()
     for rows, passages, addresses in corpus.map(partial(_with_context, scoring, wanted)):
         labels.update(((row[1], row[2]), row[5:]) for row in rows)
         found += passages
-        phrases.update(addresses)
-    listed = _checked(listed, replace(Passages.of(found), partial=corpus.left_out), phrases)
+        units.update(addresses)
+    listed = _checked(listed, replace(Passages.of(found), partial=corpus.left_out), units)
     notes.count("labelled pairs that are not in --pairs", len(labels.keys() - set(listed.pairs())))
     return listed.extended(_ADDED, _scores(listed, labels))
 
@@ -78,18 +84,27 @@ def _with_context(
     scoring: Scoring, wanted: frozenset[str], document: Document
 ) -> tuple[list[Row], list[Passage], list[str]]:
     passages = passages_in(wanted, document)
-    addresses = [document.address(span.pieces) for span in base_phrases(document)] if passages else []
-    return scoring.rows(document), passages, addresses
+    return scoring.rows(document), passages, _units(document) if passages else []
 
 
-def _checked(listed: Listed, passages: Passages, phrases: set[str]) -> Listed:
+def _units(document: Document) -> list[str]:
+    """The addresses that a noun can have."""
+    return [document.address(span.pieces) for span in base_phrases(document)] or [
+        str(Address(sentence.id, at, at + 1))
+        for sentence in document.sentences
+        for at in range(len(sentence.tokens))
+    ]
+
+
+def _checked(listed: Listed, passages: Passages, units: set[str]) -> Listed:
     """A row that the corpus does not bear out would pass for an unlabelled pair, so it is an error."""
     listed = listed.take(passages.rows_read(listed.anaphors)) if passages.partial else listed
     listed.check(passages)
     for addresses in (listed.anaphors, listed.antecedents):
-        if strays := set(filter(is_address, set(addresses) - phrases)):
+        if strays := set(filter(is_address, set(addresses) - units)):
             row = next(row for row, address in enumerate(addresses) if address in strays)
-            raise listed.table.error(row, f"{addresses[row]} is not a whole base phrase, particles included")
+            cause = "is not a whole base phrase, particles included (KNP), or a head token (CoNLL-U)"
+            raise listed.table.error(row, f"{addresses[row]} {cause}")
     return listed
 
 

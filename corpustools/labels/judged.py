@@ -8,6 +8,7 @@ from .. import notes
 from ..corpus import Corpus
 from ..corpus.passages import Passages, sentences_of
 from ..errors import InputError, place
+from ..judgments import unrejected_rows
 from ..model.address import NULL, parse_address
 from ..tables import links
 from ..tables.table import Table
@@ -58,8 +59,7 @@ def count_judgments(tables: list[tuple[Table, str]], corpus: Corpus | None, skip
 
 def _approved(table: Table) -> Table:
     """Without the assignments that were rejected on MTurk."""
-    statuses = links.optional(table, "AssignmentStatus")
-    kept = [row for row, status in enumerate(statuses) if status.strip().lower() != "rejected"]
+    kept = unrejected_rows(table)
     notes.count("rows of rejected assignments skipped", len(table) - len(kept))
     return table.take(kept)
 

@@ -127,6 +127,8 @@ def test_workers_are_neither_merged_nor_split_unannounced(write):
     table = judgments({"a": {"d-1:1-2": 2}, "A": {"[Writer]": 1}, "spam": {"[Reader]": 2}})
     table["AssignmentStatus"] = ["Approved", "Approved", "Rejected"]
     assert figures(essentiality(table)) == {"d-1:1-2": [1, 1, 1, 2, 1.0], "[Writer]": [1, 0, 1, 1, 0.5]}
+    table["AssignmentStatus"], table["Reject"] = "Submitted", ["", "NA", "spam"]
+    assert figures(essentiality(table)) == {"d-1:1-2": [1, 1, 1, 2, 1.0], "[Writer]": [1, 0, 1, 1, 0.5]}
 
 
 def test_docs_picks_judgments_through_their_corpus(run, samples, write):
