@@ -12,6 +12,7 @@ import pytest
 ROOT = Path(__file__).parent.parent
 PAGES = [
     "README.md",
+    "docs/evaluation.md",
     *(f"docs/{name}.md" for name in ("one-anaphora", "bridging", "converting", "agreement", "aggregation")),
 ]
 pytestmark = pytest.mark.skipif(not shutil.which("bash"), reason="the examples need bash")

@@ -76,7 +76,7 @@ def _scored_pairs(table: Table) -> Gold:
     anaphors, antecedents = links.anaphors(table), links.antecedents(table)
     if "" in antecedents:
         raise table.error(antecedents.index(""), "a pair needs an antecedent")
-    scores = table.numbers("score") if table.find("score") else [1.0] * len(table)
+    scores: list[float | None] = table.numbers("score") if table.find("score") else [1.0] * len(table)
     if None in scores:
         raise table.error(scores.index(None), "this pair has no score")
     firsts: dict[tuple[str, str], int] = {}

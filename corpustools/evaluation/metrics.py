@@ -93,7 +93,7 @@ class Scorer:
         sums = {name: np.bincount(pairs.doc[rows], minlength=documents) * 1.0 for name, rows in counted.items()}
         anaphors, precisions = average_precisions(pairs.anaphor[links], positive[links], pairs.predicted[links])
         docs = pairs.doc[pairs.first_rows[anaphors]]
-        sums["precisions"] = np.bincount(docs, precisions, documents)
+        sums["precisions"] = np.bincount(docs, precisions, documents) * 1.0
         sums["ranked"] = np.bincount(docs, minlength=documents) * 1.0
         return cls(
             sums,
