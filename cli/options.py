@@ -17,7 +17,7 @@ Decorator = Callable[[Callback], Callback]
 PATH = click.Path(allow_dash=True, readable=False)
 
 
-def _bundle(options: list[Decorator], gather: Callable[[dict[str, Any]], None] | None = None) -> Decorator:
+def bundle(options: list[Decorator], gather: Callable[[dict[str, Any]], None] | None = None) -> Decorator:
     """Add `options` to a command; `gather` turns their values into the arguments that it takes."""
 
     def decorate(command: Callback) -> Callback:
@@ -35,7 +35,7 @@ def _bundle(options: list[Decorator], gather: Callable[[dict[str, Any]], None] |
     return decorate
 
 
-def _claim(*paths: str | None) -> None:
+def claim(*paths: str | None) -> None:
     """Standard input can be read only once."""
     meta = click.get_current_context().meta
     meta["stdin"] = meta.get("stdin", 0) + paths.count("-")
@@ -48,7 +48,7 @@ encoding = click.option("--encoding", metavar="NAME", help="The input's encoding
 sheet = click.option("--sheet", metavar="NAME", help="The sheet to read from a workbook.")
 seed = click.option("--seed", type=int, default=0, show_default=True, help="Fixes all that is random.")
 
-table_output = _bundle(
+table_output = bundle(
     [
         output_file,
         click.option(
@@ -65,14 +65,14 @@ def _inputs(named: tuple[str, ...]) -> list[str]:
     if not named and sys.stdin.isatty():
         raise UsageError("name a file, or pipe one in")
     paths = list(named or ["-"])
-    _claim(*paths)
+    claim(*paths)
     return paths
 
 
 def file_arguments(command: Callback) -> Callback:
     """Gives `files`, a list of paths, and their `encoding`. Without a name, standard input is read."""
     argument = click.argument("files", nargs=-1, type=PATH, metavar="FILE...")
-    return _bundle([argument, encoding], lambda values: values.update(files=_inputs(values["files"])))(command)
+    return bundle([argument, encoding], lambda values: values.update(files=_inputs(values["files"])))(command)
 
 
 def table_arguments(metavar: str = "TABLE...", *, many: bool = True) -> Decorator:
@@ -88,7 +88,7 @@ def table_arguments(metavar: str = "TABLE...", *, many: bool = True) -> Decorato
         values.update({"tables": files} if many else {"table": files[0]})
 
     argument = click.argument("tables", nargs=-1 if many else 1, required=False, type=PATH, metavar=metavar)
-    return _bundle([argument, encoding, sheet], gather)
+    return bundle([argument, encoding, sheet], gather)
 
 
 def table_option(flag: str, help: str, *, required: bool = False) -> Decorator:
@@ -100,10 +100,10 @@ def table_option(flag: str, help: str, *, required: bool = False) -> Decorator:
         if values[name] is not None:
             from corpustools.tables.reading import TableFile
 
-            _claim(values[name])
+            claim(values[name])
             values[name] = TableFile(values[name], *reading, flag)
 
-    return _bundle(
+    return bundle(
         [
             click.option(flag, type=PATH, metavar="TABLE", required=required, help=help),
             click.option(f"{flag}-encoding", metavar="NAME", help=f"The encoding of {flag}."),
@@ -113,7 +113,7 @@ def table_option(flag: str, help: str, *, required: bool = False) -> Decorator:
     )
 
 
-corpus_reading = _bundle(
+corpus_reading = bundle(
     [
         click.option("--from", "format", metavar="FORMAT", help="The corpus's format.  [default: recognised]"),
         click.option(
@@ -130,7 +130,7 @@ def _take_reading(values: dict[str, Any]) -> dict[str, Any]:
     """The values of `corpus_reading`, as arguments for `Corpus`."""
     reading = {name: values.pop(name) for name in ("format", "docs", "jobs", "skip_bad")}
     reading["columns"] = [name.strip() for name in values.pop("columns").split(",") if name.strip()]
-    _claim(reading["docs"])
+    claim(reading["docs"])
     return reading
 
 
@@ -140,7 +140,7 @@ def _corpus(paths: tuple[str, ...], encoding: str | None, flag: str, reading: di
     from corpustools.corpus import Corpus
     from corpustools.files import Source
 
-    _claim(*paths)
+    claim(*paths)
     output = click.get_current_context().params.get("output")
     if output and Path(output).is_file() and any(Path(p).exists() and Path(p).samefile(output) for p in paths):
         raise UsageError(f"-o would overwrite the corpus {output}; name another file")
@@ -154,7 +154,7 @@ def corpus_arguments(command: Callback) -> Callback:
         values["corpus"] = _corpus(values["corpus"], values.pop("encoding"), "--encoding", _take_reading(values))
 
     argument = click.argument("corpus", nargs=-1, required=True, type=PATH)
-    return _bundle([argument, corpus_reading, encoding], gather)(command)
+    return bundle([argument, corpus_reading, encoding], gather)(command)
 
 
 def corpus_option(help: str, *, required: bool = False) -> Decorator:
@@ -165,7 +165,7 @@ def corpus_option(help: str, *, required: bool = False) -> Decorator:
         _gather_corpus(values, reading)
         _refuse_idle_docs(values, reading)
 
-    return _bundle(_corpus_flags(help, required), gather)
+    return bundle(_corpus_flags(help, required), gather)
 
 
 def _refuse_idle_docs(values: dict[str, Any], reading: dict[str, Any]) -> None:
@@ -200,7 +200,7 @@ def corpus_or_tables(corpus_help: str | None, *, gives_skip_bad: bool = False) -
         if gives_skip_bad:
             values["skip_bad"] = reading["skip_bad"]
 
-    flags = _bundle(_corpus_flags(corpus_help, False) if corpus_help else [corpus_reading], gather)
+    flags = bundle(_corpus_flags(corpus_help, False) if corpus_help else [corpus_reading], gather)
     return lambda command: table_arguments("INPUT...")(flags(command))
 
 
@@ -215,7 +215,7 @@ def _gather_annotated(values: dict[str, Any]) -> None:
     )
 
 
-annotated_elsewhere = _bundle(
+annotated_elsewhere = bundle(
     [
         click.option(
             "--map",
@@ -238,7 +238,7 @@ annotated_elsewhere = _bundle(
 )
 """Gives `names` and `tokens_from`. It stands above `corpus_arguments`, whose `--jobs` it shares."""
 
-link_choice = _bundle(
+link_choice = bundle(
     [
         click.option("--min-score", type=float, metavar="X", help="Keep the antecedents that score X or more."),
         click.option("--top", is_flag=True, help="Keep each anaphor's best antecedent."),

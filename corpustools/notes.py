@@ -80,3 +80,16 @@ def progress(done: int, total: int) -> None:
     notes = _listener.get()
     if notes and notes.on_progress:
         notes.on_progress(done, total)
+
+
+@contextmanager
+def share_of_progress(part: int, parts: int) -> Iterator[None]:
+    """Show the block's progress as that of one of several equal parts, counted from 0."""
+    notes = _listener.get() or Notes()
+    whole = notes.on_progress
+    if whole:
+        notes.on_progress = lambda done, total: whole(part * total + done, parts * total)
+    try:
+        yield
+    finally:
+        notes.on_progress = whole

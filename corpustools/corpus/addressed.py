@@ -9,7 +9,7 @@ from ..errors import InputError, place
 from ..formats.base import EVERYTHING, Wanted
 from ..model.document import Document
 from ..tables.rows import Row
-from .stream import Corpus
+from .stream import Corpus, whole
 
 
 class _Claim(NamedTuple):
@@ -27,11 +27,26 @@ def addressed_rows(
     """The rows that `work` makes of each document. `columns` are those that hold addresses."""
     earlier: dict[str, _Claim] = {}
     for rows, claims in corpus.map(partial(_with_claims, work, columns), wanted):
-        for claim in claims:
-            first = earlier.setdefault(claim.sentence, claim)
-            if first is not claim and (first.used or claim.used):
-                raise fits_two_sentences(claim.sentence, (first.path, first.line), (claim.path, claim.line))
+        _stake(claims, earlier)
         yield from rows
+
+
+def addressed_documents(
+    corpus: Corpus, work: Callable[[Document], list[Row]], columns: slice, wanted: Wanted = EVERYTHING
+) -> Iterator[tuple[Document, list[Row]]]:
+    """Each document with its rows, for a step that goes on with both in this process."""
+    earlier: dict[str, _Claim] = {}
+    for document in corpus.map(whole, wanted):
+        rows, claims = _with_claims(work, columns, document)
+        _stake(claims, earlier)
+        yield document, rows
+
+
+def _stake(claims: list[_Claim], earlier: dict[str, _Claim]) -> None:
+    for claim in claims:
+        first = earlier.setdefault(claim.sentence, claim)
+        if first is not claim and (first.used or claim.used):
+            raise fits_two_sentences(claim.sentence, (first.path, first.line), (claim.path, claim.line))
 
 
 def fits_two_sentences(sentence: str, first: tuple[str, int], second: tuple[str, int]) -> InputError:

@@ -81,7 +81,7 @@ class Corpus:
         ]
 
     def __iter__(self) -> Iterator[Document]:
-        return self.map(_whole)
+        return self.map(whole)
 
     def map(
         self,
@@ -145,7 +145,7 @@ def as_corpus(corpus: CorpusLike) -> Corpus:
     return corpus if isinstance(corpus, Corpus) else Corpus(corpus)
 
 
-def _whole(document: Document) -> Document:
+def whole(document: Document) -> Document:
     return document
 
 

@@ -1,0 +1,30 @@
+from typing import Any
+
+import click
+
+from . import options, training_options
+from .habits import Command
+
+
+@click.command(cls=Command)
+@click.argument("model")
+@options.corpus_arguments
+@options.table_option("--pairs", "Bridging: score these pairs.  [default: those of pairs --specials]")
+@click.option(
+    "--max-distance", type=click.IntRange(0), metavar="N", help="Bridging: as for pairs.  [default: any]"
+)
+@training_options.device
+@options.table_output
+def predict(output: str | None, to: str | None, **arguments: Any) -> None:
+    """Resolve the anaphors of a corpus, and print links with scores.
+
+    MODEL is a folder that train made, or a baseline for bridging: null, nearest or dependent.
+
+    \b
+    Example:
+      corpustools predict model KWDLC/knp --docs KWDLC/test.id -o predicted.tsv
+    """
+    from corpustools.resolution import predicting
+    from corpustools.tables.writing import write_table
+
+    write_table(predicting.predict(**arguments), output, to)

@@ -1,0 +1,16 @@
+import click
+
+from .train_bridging import bridging
+
+
+@click.group()
+def train() -> None:
+    """Train a model, to see whether a data set can be learned.
+
+    \b
+    Example:
+      corpustools train bridging --corpus KWDLC/knp --train train.tsv --dev dev.tsv -o model
+    """
+
+
+train.add_command(bridging)

@@ -1,0 +1,1 @@
+"""Resolvers that validate a data set: trained models, and baselines that need no training."""

@@ -1,0 +1,1 @@
+"""Bridging resolution: the model of Ueda and Kurohashi (2022), and baselines."""

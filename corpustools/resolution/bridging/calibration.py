@@ -1,0 +1,79 @@
+"""From a network's outputs to scores from 0 to 1.
+
+The ranking loss only orders one anaphor's antecedents, so a pair is measured against the anaphor's `[NULL]` and its
+best other antecedent. The order of an anaphor's other antecedents never changes.
+"""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import expit, logit
+
+from ...evaluation import THRESHOLD, best_threshold, bridging_metrics
+
+Floats = NDArray[np.float64]
+
+
+class Outputs(NamedTuple):
+    """For each pair: its anaphor's number, whether it is `[NULL]`, and its output with the two that it meets."""
+
+    anaphor: NDArray[np.int64]
+    null: NDArray[np.bool_]
+    measures: Floats
+
+    @classmethod
+    def of(cls, anaphor: NDArray[np.int64], null: NDArray[np.bool_], raw: Floats) -> "Outputs":
+        of_null, top = np.zeros(anaphor.max() + 1), np.full(anaphor.max() + 1, -np.inf)
+        of_null[anaphor[null]] = raw[null]
+        np.maximum.at(top, anaphor[~null], raw[~null])
+        top = np.where(np.isfinite(top), top, of_null - 1)[anaphor]
+        return cls(anaphor, null, np.column_stack([np.where(null, top, raw), of_null[anaphor], top]))
+
+    def take(self, rows: NDArray[np.bool_]) -> "Outputs":
+        return Outputs(self.anaphor[rows], self.null[rows], self.measures[rows])
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """A pair scores σ(z + bias), where z weighs its three measures. `[NULL]` scores σ(null_bias - z) of the best."""
+
+    weights: tuple[float, ...]
+    bias: float
+    null_bias: float
+
+    def scores(self, outputs: Outputs) -> Floats:
+        z = outputs.measures @ np.array(self.weights)
+        return expit(np.where(outputs.null, self.null_bias - z, z + self.bias))
+
+    @classmethod
+    def fitted(cls, outputs: Outputs, gold: Floats) -> "Calibration":
+        """Logistic regression on dev data. Then the biases move to where Multi-F1 and Single-F1 are best there."""
+        *weights, bias = _regression(outputs.measures[~outputs.null], gold[~outputs.null])
+        fitted = cls(tuple(weights), bias, -bias)
+        if (gold[~outputs.null] >= THRESHOLD).any():
+            cut = np.clip(best_threshold(outputs.null, gold, fitted.scores(outputs)), 1e-4, 1 - 1e-4)
+            fitted = replace(fitted, bias=float(bias + logit(THRESHOLD) - logit(cut) + 1e-3))
+        shifts = sorted(np.linspace(-4, 4, 41).tolist(), key=abs)
+
+        def single_f1(trial: Calibration) -> float:
+            return bridging_metrics(outputs.anaphor, outputs.null, gold, trial.scores(outputs))["single_f1"] or 0
+
+        return max((replace(fitted, null_bias=shift - fitted.bias) for shift in shifts), key=single_f1)
+
+
+def _regression(measures: Floats, gold: Floats) -> list[float]:
+    """The weights, then the bias. A light penalty keeps them finite where dev data is told apart perfectly."""
+    centre = measures.mean(axis=0)
+    inputs = np.column_stack([measures - centre, np.ones(len(gold))])
+
+    def cost(weights: Floats) -> tuple[float, Floats]:
+        z = inputs @ weights
+        value = np.sum(np.logaddexp(0, z) - gold * z) + 0.005 * weights @ weights
+        return value, inputs.T @ (expit(z) - gold) + 0.01 * weights
+
+    bounds = [(0.01, None), *[(None, None)] * 3]
+    *weights, bias = minimize(cost, np.array([1.0, 0, 0, 0]), jac=True, bounds=bounds).x.tolist()
+    return [*weights, float(bias - centre @ weights)]

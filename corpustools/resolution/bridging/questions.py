@@ -1,0 +1,68 @@
+"""A document with the pairs that are asked about it, from a table or from the candidate rules."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from ... import notes
+from ...corpus import Corpus
+from ...corpus.passages import Passages, passages_in, sentences_of
+from ...model.address import is_address, parse_address
+from ...model.document import Document, Piece
+from ...tables.table import Table
+
+Pieces = tuple[Piece, ...]
+Pair = tuple[Pieces, Pieces | str]
+"""An anaphor, with an antecedent in the text or a special one."""
+Links = tuple[Table, list[str], list[str]]
+"""A table with its anaphors and antecedents in their normal spelling."""
+
+
+@dataclass(frozen=True)
+class Question:
+    """`rows` are the pairs' places in their table."""
+
+    document: Document
+    pairs: Sequence[Pair]
+    rows: list[int]
+
+    @classmethod
+    def of(cls, document: Document, links: Sequence[tuple[str, str]], rows: Sequence[int] = ()) -> "Question":
+        places = {
+            address: tuple(
+                Piece(document.sentence_index[p.sentence], p.start, p.end) for p in parse_address(address)
+            )
+            for address in {address for link in links for address in link}
+            if is_address(address)
+        }
+        return cls(document, [(places[anaphor], places.get(other, other)) for anaphor, other in links], [*rows])
+
+
+def questions_of(corpus: Corpus, tables: Sequence[Links]) -> list[list[Question]]:
+    """Each table's rows by document, checked against the corpus, which is read once."""
+    wanted = sentences_of(address for _, anaphors, antecedents in tables for address in (*anaphors, *antecedents))
+    documents = {document.id: document for document in corpus.map(partial(_if_asked, wanted)) if document}
+    found = (passage for document in documents.values() for passage in passages_in(wanted, document))
+    passages = replace(Passages.of(found), partial=corpus.left_out)
+    return [_by_document(links, passages, documents) for links in tables]
+
+
+def _if_asked(wanted: frozenset[str], document: Document) -> Document | None:
+    return None if wanted.isdisjoint(document.sentence_index) else document
+
+
+def _by_document(links: Links, passages: Passages, documents: dict[str, Document]) -> list[Question]:
+    table, anaphors, antecedents = links
+    read = passages.rows_read(anaphors)
+    passages.checked_links(table.take(read), [anaphors[row] for row in read], [antecedents[row] for row in read])
+    homes = {anaphor: passages.passage(parse_address(anaphor)[0]).doc for anaphor in {anaphors[r] for r in read}}
+    rows: dict[str, list[int]] = {}
+    for row in read:
+        if antecedents[row]:
+            rows.setdefault(homes[anaphors[row]], []).append(row)
+        else:
+            notes.count("rows left out, having no antecedent")
+    return [
+        Question.of(documents[name], [(anaphors[row], antecedents[row]) for row in listed], listed)
+        for name, listed in rows.items()
+    ]

@@ -1,0 +1,89 @@
+"""A run's state on disk, from which it goes on after a kill. It is one safetensors file, replaced as a whole."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+
+from ..errors import InputError
+from ..files import replacing
+
+Tensors = dict[str, torch.Tensor]
+
+
+@dataclass
+class Standing:
+    """How far a run is. `loss`, `terms` and `seconds` are sums over the epoch under way."""
+
+    step: int = 0
+    loss: float = 0.0
+    terms: int = 0
+    seconds: float = 0.0
+    best_epoch: int = 0
+    log: list[dict[str, Any]] = field(default_factory=list)
+
+
+def write_tensors(tensors: Tensors, path: Path, metadata: dict[str, str] | None = None) -> None:
+    with replacing(path) as draft:
+        draft.touch()
+        mode = draft.stat().st_mode  # safetensors would leave the file readable by its owner alone
+        try:
+            save_file(
+                {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}, draft, metadata
+            )
+        except SafetensorError as error:
+            raise OSError(str(error)) from None
+        draft.chmod(mode)
+
+
+def read_tensors(path: Path) -> tuple[Tensors, dict[str, str]]:
+    try:
+        with safe_open(path, "pt") as file:
+            names = file.keys()
+            return {name: file.get_tensor(name) for name in names}, file.metadata() or {}
+    except (SafetensorError, OSError) as error:
+        raise InputError(f"cannot read the weights: {error}", str(path)) from None
+
+
+@dataclass
+class Run:
+    """All that changes as a network learns. `weights` are the network's own trained parameters."""
+
+    weights: Tensors
+    optimizer: torch.optim.Optimizer
+    scaler: "torch.amp.GradScaler"
+    standing: Standing = field(default_factory=Standing)
+    best: Tensors = field(default_factory=dict)
+
+    def keep_as_best(self) -> None:
+        self.best = {name: tensor.detach().to("cpu", copy=True) for name, tensor in self.weights.items()}
+
+    def set_weights(self, values: Tensors) -> None:
+        with torch.no_grad():
+            for name, tensor in self.weights.items():
+                tensor.copy_(values[name])
+
+    def save(self, path: Path) -> None:
+        groups = {"now": self.weights, "best": self.best, **self.optimizer.state_dict()["state"]}
+        tensors = {f"{group}/{name}": tensor for group, named in groups.items() for name, tensor in named.items()}
+        state = {"standing": asdict(self.standing), "scaler": self.scaler.state_dict()}
+        write_tensors(tensors, path, {"state": json.dumps(state)})
+
+    def restore(self, path: Path) -> None:
+        tensors, metadata = read_tensors(path)
+        groups: dict[str, Tensors] = {}
+        for key, tensor in tensors.items():
+            group, _, name = key.partition("/")
+            groups.setdefault(group, {})[name] = tensor.clone()
+        self.set_weights(groups.pop("now"))
+        self.best = groups.pop("best", {})
+        moments = {int(number): named for number, named in groups.items()}
+        self.optimizer.load_state_dict({**self.optimizer.state_dict(), "state": moments})
+        state = json.loads(metadata["state"])
+        self.standing = Standing(**state["standing"])
+        if state["scaler"]:
+            self.scaler.load_state_dict(state["scaler"])

@@ -1,0 +1,107 @@
+"""The model folder: `model.json`, safetensors, and for an encoder its configuration and tokenizer."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from .. import __version__
+from ..errors import InputError
+from ..files import PathLike, write_text
+
+FORMAT = "corpustools-model"
+VERSION = 1
+CARD = "model.json"
+WEIGHTS = "weights.safetensors"
+CHECKPOINT = "checkpoint.safetensors"
+_PLAN = "plan.json"
+
+
+def fingerprint(data: Iterable[object]) -> str:
+    """A digest of what a model learns from, given as values that JSON can hold."""
+    digest = hashlib.sha256()
+    for value in data:
+        digest.update(json.dumps(value).encode() + b"\n")
+    return f"sha256:{digest.hexdigest()}"
+
+
+def write_card(folder: Path, task: str, content: Mapping[str, Any]) -> None:
+    card = {"format": FORMAT, "version": VERSION, "task": task, "corpustools": __version__, **content}
+    write_text(json.dumps(card, ensure_ascii=False, indent=1, allow_nan=False) + "\n", folder / CARD)
+
+
+def read_card(folder: PathLike, names: Sequence[str] = ()) -> dict[str, Any]:
+    """`names` are what a user could have meant in place of a folder."""
+    path = Path(folder, CARD)
+    if not path.is_file():
+        hint = "train makes one" + f", and these need none: {', '.join(names)}" * bool(names)
+        if _draft_of(Path(folder)).is_dir():
+            hint = "its training has not ended, so run that command again"
+        raise InputError(f"this is no model folder, as it has no {CARD}; {hint}", str(folder))
+    card = _read_json(path)
+    if not isinstance(card, dict) or card.get("format") != FORMAT or not isinstance(card.get("version"), int):
+        raise InputError("this is no model of corpustools", str(path))
+    if card["version"] > VERSION:
+        cause = f"the model has format version {card['version']}, and this release reads up to {VERSION}"
+        raise InputError(f"{cause}; upgrade corpustools", str(path))
+    return card
+
+
+@contextmanager
+def building(target: PathLike, plan: Mapping[str, Any], *, restart: bool = False) -> Iterator[Path]:
+    """A folder beside `target` to train in, which takes its place if the block ends well, and else stays.
+
+    `plan` is all that the result depends on. An unfinished run with the same plan is taken up again.
+    """
+    final = Path(target).resolve()
+    draft = _draft_of(final)
+    _check_replaceable(final, str(target))
+    _take_up(draft, json.loads(json.dumps(plan)), restart)
+    try:
+        yield draft
+    except BaseException:
+        if not any(draft.rglob("*.safetensors")):  # nothing to go on from
+            shutil.rmtree(draft)
+        raise
+    for spent in [draft / _PLAN, *draft.rglob(CHECKPOINT)]:
+        spent.unlink()
+    if final.exists():
+        final.rename(draft / "replaced")
+    draft.rename(final)
+    shutil.rmtree(final / "replaced", ignore_errors=True)
+
+
+def _draft_of(final: Path) -> Path:
+    return final.parent / f"{final.name}.training"
+
+
+def _read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except ValueError as error:
+        raise InputError(f"this is no JSON: {error}", str(path)) from None
+
+
+def _check_replaceable(final: Path, name: str) -> None:
+    if final.is_file() or (final.is_dir() and any(final.iterdir()) and not (final / CARD).is_file()):
+        raise InputError("this exists and is no model folder; name another with -o", name)
+    if (final / CARD).is_file():
+        read_card(final)
+
+
+def _take_up(draft: Path, plan: dict[str, Any], restart: bool) -> None:
+    if draft.exists():
+        if not (draft / _PLAN).is_file():
+            raise InputError("this is in the way of the training's folder; move it", str(draft))
+        earlier = _read_json(draft / _PLAN)
+        changed = [name for name in plan if earlier.get(name) != plan[name]]
+        if restart or not any(draft.rglob("*.safetensors")):
+            shutil.rmtree(draft)
+        elif changed:
+            cause = f"an unfinished run here differs in {', '.join(changed)}"
+            raise InputError(f"{cause}; run it as before to go on, or give it up with --restart", str(draft))
+    draft.mkdir(parents=True, exist_ok=True)
+    write_text(json.dumps(plan, indent=1) + "\n", draft / _PLAN)

@@ -1,0 +1,51 @@
+import json
+
+import pytest
+
+from corpustools import InputError
+from corpustools.training.folder import building, read_card, write_card
+
+
+def stopped_run(target, plan):
+    with pytest.raises(KeyboardInterrupt), building(target, plan) as draft:
+        (draft / "checkpoint.safetensors").write_text("half")
+        raise KeyboardInterrupt
+
+
+def finished_run(target, plan, **settings):
+    """Whether it found a checkpoint."""
+    with building(target, plan, **settings) as draft:
+        write_card(draft, "bridging", plan)
+        return (draft / "checkpoint.safetensors").exists()
+
+
+def test_a_stopped_run_leaves_the_old_model_and_is_taken_up_again(tmp_path):
+    finished_run(tmp_path / "m", {"epochs": 1})
+    stopped_run(tmp_path / "m", {"epochs": 2})
+    assert read_card(tmp_path / "m")["epochs"] == 1
+    assert finished_run(tmp_path / "m", {"epochs": 2})
+    assert read_card(tmp_path / "m")["epochs"] == 2
+    assert [path.name for path in tmp_path.rglob("*")] == ["m", "model.json"]
+
+
+def test_a_run_with_other_settings_does_not_take_up_a_checkpoint(tmp_path):
+    stopped_run(tmp_path / "m", {"epochs": 2, "seed": 0})
+    with pytest.raises(InputError, match="its training has not ended"):
+        read_card(tmp_path / "m")
+    with pytest.raises(InputError, match=r"differs in seed; .*--restart"):
+        finished_run(tmp_path / "m", {"epochs": 2, "seed": 1})
+    assert not finished_run(tmp_path / "m", {"epochs": 2, "seed": 1}, restart=True)
+
+
+@pytest.mark.parametrize("name", ["m", "m/notes.txt", "m/model.json", "m.training/notes.txt"])
+def test_what_is_no_model_is_never_replaced(tmp_path, write, name):
+    mine = write(name, "{}")
+    with pytest.raises(InputError):
+        finished_run(tmp_path / "m", {}, restart=True)
+    assert mine.read_text() == "{}"
+
+
+def test_a_newer_model_asks_for_an_upgrade(tmp_path, write):
+    write("model.json", json.dumps({"format": "corpustools-model", "version": 2}))
+    with pytest.raises(InputError, match=r"version 2.*upgrade"):
+        read_card(tmp_path)

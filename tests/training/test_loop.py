@@ -1,0 +1,97 @@
+import json
+from typing import NamedTuple
+from xml.etree import ElementTree
+
+import pytest
+
+from corpustools import UsageError, collect_notes
+from corpustools.training.schedule import Schedule
+
+torch = pytest.importorskip("torch")
+
+from corpustools.training import loop  # noqa: E402
+from corpustools.training.devices import Device  # noqa: E402
+
+CPU = Device.choose("cpu")
+
+
+class Point(NamedTuple):
+    x: float
+    length: int = 1
+    terms: int = 1
+
+
+def line_lesson(merits=None, length=1, dropout=0.0, stop_at=None):
+    """Learns y = 3x. `merits` are the dev figures, epoch by epoch."""
+    with loop.seeded(0):
+        network = torch.nn.Sequential(torch.nn.Linear(1, 4), torch.nn.Dropout(dropout), torch.nn.Linear(4, 1))
+    calls, seen, merits = [], [], iter(merits or range(1000))
+
+    def loss(points):
+        calls.append(len(points))
+        if len(calls) == stop_at:
+            raise KeyboardInterrupt
+        x = torch.tensor([[point.x] for point in points])
+        return (network(x) - 3 * x).square().sum()
+
+    def judge():
+        seen.append(weights(network))
+        return {"merit": next(merits)}
+
+    return loop.Lesson(network, [Point(x / 8, length) for x in range(8)], loss, judge, "merit"), calls, seen
+
+
+def weights(network):
+    return torch.cat([tensor.flatten() for tensor in network.parameters()]).tolist()
+
+
+def test_the_best_epoch_is_kept_and_patience_ends_the_run(tmp_path):
+    lesson, _, seen = line_lesson([None, 0.7, 0.7, 0.2, 0.9])
+    best = loop.fit(lesson, Schedule(10, 4, 0.1, patience=2), CPU, tmp_path)
+    assert (best["epoch"], len(seen)) == (2, 4)
+    assert weights(lesson.network) == seen[1] != seen[3]
+    log = [json.loads(line) for line in (tmp_path / "log.jsonl").read_text().splitlines()]
+    assert [(line["epoch"], line["step"]) for line in log] == [(1, 2), (2, 4), (3, 6), (4, 8)]
+    lines = ElementTree.parse(tmp_path / "curve.svg").iter("{http://www.w3.org/2000/svg}polyline")
+    assert [len(line.get("points").split()) for line in lines] == [4, 3]
+
+
+@pytest.mark.parametrize("stop_at", [4, 5, 7])
+def test_a_run_that_was_stopped_ends_with_the_weights_of_an_unbroken_one(tmp_path, monkeypatch, stop_at):
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    schedule = Schedule(3, 2, 0.1, warmup=2, seed=5)
+    whole, _, _ = line_lesson(dropout=0.5)
+    loop.fit(whole, schedule, CPU, tmp_path / "whole")
+    with pytest.raises(KeyboardInterrupt):
+        loop.fit(line_lesson(dropout=0.5, stop_at=stop_at)[0], schedule, CPU, tmp_path / "broken")
+    resumed, calls, _ = line_lesson([5, 6, 7], dropout=0.5)
+    loop.fit(resumed, schedule, CPU, tmp_path / "broken")
+    assert len(calls) == 12 - (stop_at - 1)
+    assert weights(resumed.network) == weights(whole.network)
+
+
+def test_a_batch_in_portions_gives_the_update_of_the_whole(tmp_path):
+    (whole, few, _), (parted, many, _) = line_lesson(), line_lesson(length=CPU.budget // 3)
+    loop.fit(whole, Schedule(3, 8, 0.1), CPU, tmp_path / "whole")
+    loop.fit(parted, Schedule(3, 8, 0.1), CPU, tmp_path / "parted")
+    assert (few, many) == ([8] * 3, [3, 3, 2] * 3)
+    assert weights(parted.network) == pytest.approx(weights(whole.network), abs=1e-5)
+
+
+def test_progress_is_reported_by_step_and_the_callers_chance_is_left_alone(tmp_path):
+    lesson, before, steps = line_lesson(dropout=0.5)[0], torch.get_rng_state(), []
+    with collect_notes(lambda done, total: steps.append((done, total))):
+        loop.fit(lesson, Schedule(2, 4, 0.1), CPU, tmp_path)
+    assert steps == [(1, 4), (2, 4), (3, 4), (4, 4)]
+    assert torch.equal(torch.get_rng_state(), before)
+
+
+def test_a_loss_that_overflows_ends_the_run(tmp_path):
+    with pytest.raises(UsageError, match="lower --learning-rate"):
+        loop.fit(line_lesson()[0], Schedule(5, 4, 1e30), CPU, tmp_path)
+
+
+@pytest.mark.parametrize("name", ["gpu", "cuda:x", "cpu:1", "cuda:99"])
+def test_a_device_that_is_not_there_is_refused(name):
+    with pytest.raises(UsageError, match="--device"):
+        Device.choose(name)

@@ -1,0 +1,39 @@
+import pytest
+from scipy import stats
+
+from corpustools import UsageError
+from corpustools.training.schedule import Schedule, portions
+from corpustools.training.spread import spread
+
+
+def test_the_rate_rises_and_falls_in_a_line():
+    schedule = Schedule(epochs=1, batch_size=1, learning_rate=1, warmup=2)
+    assert [schedule.share(step, 6) for step in range(6)] == [0.5, 1, 1, 0.75, 0.5, 0.25]
+    assert Schedule(1, 1, 1, decay=False).share(5, 6) == 1
+
+
+def test_batches_hold_each_example_once_and_are_of_about_one_length():
+    lengths = [(number * 37) % 101 + 1 for number in range(403)]
+    schedule = Schedule(epochs=2, batch_size=8, learning_rate=1)
+    batches = schedule.batches(lengths, 0)
+    assert sorted(index for batch in batches for index in batch) == list(range(403))
+    assert sum(len(batch) * max(lengths[index] for index in batch) for batch in batches) < 1.05 * sum(lengths)
+    assert batches == schedule.batches(lengths, 0) != schedule.batches(lengths, 1)
+
+
+def test_portions_stay_within_the_budget_and_a_long_example_goes_alone():
+    assert list(portions(range(5), [30, 10, 500, 20, 40], budget=90)) == [[1, 3, 0], [4], [2]]
+
+
+@pytest.mark.parametrize("setting", [{"epochs": 0}, {"learning_rate": float("nan")}, {"warmup": -1}, {"seed": -1}])
+def test_a_setting_that_makes_no_sense_is_refused_by_its_flag(setting):
+    with pytest.raises(UsageError, match="--" + next(iter(setting)).replace("_", "-")):
+        Schedule(**{"epochs": 1, "batch_size": 1, "learning_rate": 1} | setting)
+
+
+def test_the_interval_over_seeds_is_scipys():
+    values = [0.61, 0.64, 0.66]
+    assert spread(values)["mean"] == pytest.approx(1.91 / 3)
+    assert spread(values)["ci"] == pytest.approx(list(stats.ttest_1samp(values, 0).confidence_interval()))
+    assert spread([0.5]) == {"mean": 0.5, "ci": None}
+    assert spread([0.5, None]) == {"mean": None, "ci": None}
