@@ -8,6 +8,7 @@ from corpustools import __version__
 
 COMMANDS = [
     "sample-data",
+    "tag",
     "mine",
     "pairs",
     "draw",

@@ -37,6 +37,7 @@ __all__ = [
     "stats_report",
     "study_links",
     "study_status",
+    "tag",
     "validate",
     "verify_codes",
     "write_id_lists",

@@ -7,7 +7,7 @@ from typing import ParamSpec, TypeVar
 
 import pyarrow as pa
 
-from . import aggregation, agreement, annotation, evaluation, inspection, labels, notes, sampling
+from . import aggregation, agreement, annotation, evaluation, inspection, labels, notes, sampling, tagging
 from .candidates import mining, pairing
 from .conversion import converting, listing, standoff
 from .corpus import Corpus
@@ -51,6 +51,7 @@ __all__ = [
     "stats_report",
     "study_links",
     "study_status",
+    "tag",
     "validate",
     "verify_codes",
     "write_id_lists",
@@ -91,6 +92,7 @@ def write_table(table: TableLike, path: PathLike, *, to: str | None = None) -> N
     writing.write_table(Rows.from_arrow(reading.read_table(table).data), path, to)
 
 
+tag = _public(tagging.tag)
 mine = _tabular(mining.mine)
 pairs = _tabular(pairing.pairs)
 pair_stats = _public(pairing.pair_stats)

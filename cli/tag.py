@@ -1,0 +1,58 @@
+import click
+
+from corpustools.errors import UsageError
+
+from . import options
+from .habits import Command
+
+
+@click.command(cls=Command)
+@options.file_arguments
+@click.option(
+    "--tagger",
+    type=click.Choice(["nltk", "spacy"], case_sensitive=False),
+    default="nltk",
+    show_default=True,
+    help="Whose English model to use.",
+)
+@click.option("--lines", is_flag=True, help="End a sentence at every line end, not only at a blank line.")
+@options.output_file
+@click.option("--retag", is_flag=True, help="Read a corpus: keep its ids and tokens, drop its annotations.")
+@options.corpus_reading
+def tag(
+    files: list[str],
+    encoding: str | None,
+    tagger: str,
+    lines: bool,
+    output: str | None,
+    retag: bool,
+    format: str | None,
+    columns: str,
+    docs: str | None,
+    jobs: int | None,
+    skip_bad: bool,
+) -> None:
+    """Tag raw English text, and write CoNLL-U that keeps its character offsets.
+
+    Each file is a document, and a folder stands for its .txt files. Without a name, standard input is read.
+
+    \b
+    Example:
+      corpustools tag story.txt | corpustools mine - --templates extended
+      corpustools tag --retag treebank/ --tagger spacy -o retagged.conllu
+    """
+    from corpustools import tagging
+    from corpustools.corpus import Corpus
+
+    if not retag:
+        if format or columns or docs or skip_bad:
+            raise UsageError("--from, --columns, --docs and --skip-bad are for a corpus, and need --retag")
+        tagging.tag(files, output, tagger=tagger, lines=lines, encoding=encoding, jobs=jobs)
+        return
+    if docs == "-" and "-" in files:
+        raise UsageError("standard input (-) can stand for only one input; save the other to a file")
+    names = [name.strip() for name in columns.split(",") if name.strip()]
+    corpus = Corpus(
+        files, format=format, docs=docs, jobs=jobs, encoding=encoding, skip_bad=skip_bad, columns=names
+    )
+    tagging.tag(corpus, output, tagger=tagger, lines=lines, retag=True)
