@@ -1,7 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
-EXTRAS = annotate,verify,dev
+EXTRAS = annotate,spacy,train,verify,dev
+# Without a GPU, torch's CPU build spares several GB. pip finds it if PIP_EXTRA_INDEX_URL names PyTorch's CPU index.
+CPU_TORCH ?= torch==2.13.0+cpu
 
 .PHONY: demo setup test lint bench
 
@@ -29,5 +31,8 @@ $(VENV)/core.stamp: setup.cfg | $(BIN)/python
 	@touch $@
 
 $(VENV)/all.stamp: setup.cfg | $(BIN)/python
+	@nvidia-smi -L >/dev/null 2>&1 || $(BIN)/python -m pip show --quiet torch 2>/dev/null \
+		|| $(BIN)/python -m pip install --quiet "$(CPU_TORCH)" 2>/dev/null \
+		|| echo "pip finds no $(CPU_TORCH), so it installs torch's default build"
 	$(BIN)/python -m pip install --quiet -e ".[$(EXTRAS)]"
 	@touch $@ $(VENV)/core.stamp

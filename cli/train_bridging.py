@@ -24,7 +24,11 @@ from .habits import write_json
     show_default=True,
     help="The paper's values for the next four.",
 )
-@click.option("--loss", type=click.Choice(["ranking", "mse"], case_sensitive=False), help="What is minimised.")
+@click.option(
+    "--loss",
+    type=click.Choice(["ranking", "mse", "logistic"], case_sensitive=False),
+    help="The first two are the paper's.",
+)
 @click.option("--epochs", type=int, metavar="N", help="Passes over the data.")
 @click.option("--learning-rate", type=float, metavar="X", help="At its peak.")
 @click.option("--warmup", type=int, metavar="N", help="Steps up to the peak.")

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from .habits import Command
-from .options import PATH, Callback, bundle, claim
+from .options import PATH, Callback, Decorator, bundle, claim
 
 device = click.option(
     "--device", default="auto", show_default=True, metavar="NAME", help="auto, cpu, cuda or cuda:N."
@@ -49,7 +49,7 @@ def training_tables(command: Callback) -> Callback:
         claim(*values["train"])
         values["train"] = [TableFile(path, *reading, "--train") for path in values["train"]]
 
-    options = [
+    options: list[Decorator] = [
         click.option(
             "--train", type=PATH, metavar="TABLE...", multiple=True, required=True, help="What to learn."
         ),

@@ -15,6 +15,8 @@ from .errors import CheckFailed, InputError, UsageError
 from .files import PathLike
 from .notes import collect_notes
 from .reports import essentiality as essentiality_page
+from .resolution import predicting
+from .resolution.bridging import training as bridging_training
 from .tables import reading, writing
 from .tables.reading import TableFile, TableLike
 from .tables.rows import Rows
@@ -43,6 +45,7 @@ __all__ = [
     "mine",
     "pair_stats",
     "pairs",
+    "predict",
     "read_standoff",
     "read_table",
     "serve_study",
@@ -52,6 +55,7 @@ __all__ = [
     "study_links",
     "study_status",
     "tag",
+    "train_bridging",
     "validate",
     "verify_codes",
     "write_id_lists",
@@ -127,3 +131,6 @@ write_id_lists = _public(inspection.write_id_lists)
 
 evaluate_bridging = _public(evaluation.evaluate_bridging)
 evaluate_one_anaphora = _public(evaluation.evaluate_one_anaphora)
+
+train_bridging = _public(bridging_training.train_bridging)
+predict = _tabular(predicting.predict)

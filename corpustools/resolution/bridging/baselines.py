@@ -3,11 +3,10 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...errors import InputError
 from ...model.address import NULL
-from .questions import Pieces, Question
+from .questions import Floats, Pieces, Question
 from .syntax import Tree
 
 Choose = Callable[[Tree, Pieces, list[Pieces]], Pieces | None]
@@ -40,7 +39,7 @@ def syntactic_dependent(tree: Tree, anaphor: Pieces, candidates: list[Pieces]) -
 BASELINES: dict[str, Choose] = {"null": always_null, "nearest": nearest_noun, "dependent": syntactic_dependent}
 
 
-def baseline_scores(choose: Choose, questions: Sequence[Question]) -> NDArray[np.float64]:
+def baseline_scores(choose: Choose, questions: Sequence[Question]) -> Floats:
     """1 for the pair that is chosen and 0 for the others, for each question's pairs in turn."""
     scores: list[bool] = []
     for question in questions:

@@ -1,7 +1,7 @@
 """From a network's outputs to scores from 0 to 1.
 
-The ranking loss only orders one anaphor's antecedents, so a pair is measured against the anaphor's `[NULL]` and its
-best other antecedent. The order of an anaphor's other antecedents never changes.
+The ranking loss only orders one anaphor's antecedents, so a pair is measured against the anaphor's `[NULL]` and
+its best other antecedent. The order of an anaphor's other antecedents never changes.
 """
 
 from dataclasses import dataclass, replace
@@ -13,8 +13,7 @@ from scipy.optimize import minimize
 from scipy.special import expit, logit
 
 from ...evaluation import THRESHOLD, best_threshold, bridging_metrics
-
-Floats = NDArray[np.float64]
+from .questions import Floats
 
 
 class Outputs(NamedTuple):
@@ -38,7 +37,7 @@ class Outputs(NamedTuple):
 
 @dataclass(frozen=True)
 class Calibration:
-    """A pair scores σ(z + bias), where z weighs its three measures. `[NULL]` scores σ(null_bias - z) of the best."""
+    """A pair scores σ(z + bias), z weighing its three measures. `[NULL]` scores σ(null_bias - z) of the best."""
 
     weights: tuple[float, ...]
     bias: float
@@ -72,7 +71,7 @@ def _regression(measures: Floats, gold: Floats) -> list[float]:
     def cost(weights: Floats) -> tuple[float, Floats]:
         z = inputs @ weights
         value = np.sum(np.logaddexp(0, z) - gold * z) + 0.005 * weights @ weights
-        return value, inputs.T @ (expit(z) - gold) + 0.01 * weights
+        return float(value), inputs.T @ (expit(z) - gold) + 0.01 * weights
 
     bounds = [(0.01, None), *[(None, None)] * 3]
     *weights, bias = minimize(cost, np.array([1.0, 0, 0, 0]), jac=True, bounds=bounds).x.tolist()

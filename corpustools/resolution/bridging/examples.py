@@ -11,11 +11,10 @@ from numpy.typing import NDArray
 from ... import notes
 from ...model.address import NULL, SPECIALS
 from .features import MOST_FEATURES, features_of
-from .questions import Pieces, Question
+from .questions import Floats, Pieces, Question
 from .subwords import Subwords, home, windows
 
 Indices = NDArray[np.int64]
-Floats = NDArray[np.float64]
 Slot = tuple[int, tuple[int, ...]]
 """A window, and the places in it whose vectors are averaged for one noun or special antecedent."""
 RESERVED = 2 + len(SPECIALS)
@@ -45,7 +44,7 @@ class Example:
 
     @property
     def terms(self) -> int:
-        return self.asked if self.loss == "mse" else self.rivals.shape[1]
+        return self.rivals.shape[1] if self.loss == "ranking" else self.asked
 
     @cached_property
     def rivals(self) -> Indices:

@@ -17,12 +17,12 @@ from ...training.folder import WEIGHTS, fingerprint
 from ...training.loop import Figures, Lesson, fit, infer, seeded
 from ...training.schedule import Schedule
 from ...training.weights import load_weights, save_weights
-from .calibration import Calibration, Floats, Outputs
+from .calibration import Calibration, Outputs
 from .examples import Example
 from .features import features_of, vocabulary_of
 from .model import BridgingModel, outputs_of
 from .network import BridgingNetwork
-from .questions import Question
+from .questions import Floats, Question
 from .scorer import summed_loss
 from .settings import Settings
 

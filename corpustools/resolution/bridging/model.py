@@ -15,10 +15,10 @@ from ...training.encoders import Encoder
 from ...training.folder import CARD, write_card
 from ...training.loop import infer
 from ...training.weights import load_weights, save_weights
-from .calibration import Calibration, Floats, Outputs
+from .calibration import Calibration, Outputs
 from .examples import Example, Preparing
 from .network import BridgingNetwork
-from .questions import Question
+from .questions import Floats, Question
 from .scorer import PairScorer
 from .settings import Settings
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ... import notes
 from ...candidates import candidate_pairs
@@ -19,9 +18,9 @@ from ...tables.reading import TableLike, read_table
 from ...tables.rows import LINK_COLUMNS, Row, Rows
 from ...training import require_torch
 from ...training.folder import read_card
-from .questions import Question, questions_of
+from .questions import Floats, Question, questions_of
 
-Score = Callable[[Sequence[Question]], NDArray[np.float64]]
+Score = Callable[[Sequence[Question]], Floats]
 _DOCUMENTS_AT_ONCE = 128
 
 
@@ -37,7 +36,7 @@ def trained_scores(folder: Path, card: Mapping[str, Any], device: str) -> Score:
         notes.remark(f"each score is the mean of {len(members)} seeds; for one alone, name {members[0]}")
     models = [BridgingModel.load(own, read_card(own)) for own in members or [folder]]
 
-    def score(questions: Sequence[Question]) -> NDArray[np.float64]:
+    def score(questions: Sequence[Question]) -> Floats:
         first = models[0].scores(questions, where)
         with notes.collect_notes():  # the same documents, counted once
             return np.mean([first, *(model.scores(questions, where) for model in models[1:])], axis=0)

@@ -3,6 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ... import notes
 from ...corpus import Corpus
@@ -11,6 +15,7 @@ from ...model.address import is_address, parse_address
 from ...model.document import Document, Piece
 from ...tables.table import Table
 
+Floats = NDArray[np.floating[Any]]
 Pieces = tuple[Piece, ...]
 Pair = tuple[Pieces, Pieces | str]
 """An anaphor, with an antecedent in the text or a special one."""

@@ -68,6 +68,10 @@ def loss_of(scores: Tensor, example: Example) -> Tensor:
     gold = torch.as_tensor(example.gold, dtype=scores.dtype, device=scores.device)
     if example.loss == "mse":
         return (scores[: example.asked] - gold).square().sum()  # equation 3
+    if example.loss == "logistic":  # ours. Around 0.5, σ(4s - 2) is s, so the scale is that of the other two.
+        return nn.functional.binary_cross_entropy_with_logits(
+            4 * scores[: example.asked] - 2, gold, reduction="sum"
+        )
     # The paper's d is sign(Δe)(Δe - Δs): 0 where the gold scores are equal, and Δe - Δs with the higher first.
     higher, lower = torch.as_tensor(example.rivals, device=scores.device)
     shortfall = gold - scores[: example.asked]

@@ -7,7 +7,7 @@ from ...errors import UsageError
 
 JAPANESE_ENCODER = "nlp-waseda/roberta-base-japanese"
 OTHER_ENCODER = "FacebookAI/roberta-base"
-LOSSES = ("ranking", "mse")
+LOSSES = ("ranking", "mse", "logistic")
 
 
 class Preset(NamedTuple):
@@ -44,7 +44,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         if self.loss not in LOSSES:
-            raise UsageError(f"--loss is {' or '.join(LOSSES)}, not {self.loss!r}")
+            raise UsageError(f"--loss is one of {', '.join(LOSSES)}, not {self.loss!r}")
         if self.hidden < 1 or not (self.scorer_rate is None or 0 < self.scorer_rate < float("inf")):
             raise UsageError("--hidden and --scorer-rate must be above 0")
         if not (0 <= (self.dropout or 0) < 1 and 0 <= self.scorer_dropout < 1):

@@ -57,7 +57,7 @@ class Tree:
         return any(unit.link for unit in self.units)
 
     def unit(self, pieces: Pieces) -> Unit:
-        """The unit at an address. Of several, the last whose parent lies outside; beside an empty node, the next."""
+        """The unit at an address. Of several, the last whose parent lies outside; for an empty node, the next."""
         found = [self.by_token[p.sentence, at] for p in pieces for at in range(p.start, p.end)]
         if not found:
             sentence, at = pieces[0][:2]
