@@ -18,10 +18,12 @@ from .habits import Command
 def predict(output: str | None, to: str | None, **arguments: Any) -> None:
     """Resolve the anaphors of a corpus, and print links with scores.
 
-    MODEL is a folder that train made, or a baseline for bridging: null, nearest or dependent.
+    MODEL is a folder that train made, or needs no training: builtin or nearest-noun for one-anaphora;
+    null, nearest or dependent for bridging.
 
     \b
-    Example:
+    Examples:
+      corpustools tag story.txt | corpustools predict builtin -
       corpustools predict model KWDLC/knp --docs KWDLC/test.id -o predicted.tsv
     """
     from corpustools.resolution import predicting

@@ -1,6 +1,7 @@
 import click
 
 from .train_bridging import bridging
+from .train_one_anaphora import one_anaphora
 
 
 @click.group()
@@ -14,3 +15,4 @@ def train() -> None:
 
 
 train.add_command(bridging)
+train.add_command(one_anaphora)

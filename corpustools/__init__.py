@@ -40,6 +40,7 @@ __all__ = [
     "study_status",
     "tag",
     "train_bridging",
+    "train_one_anaphora",
     "validate",
     "verify_codes",
     "write_id_lists",

@@ -17,6 +17,7 @@ from .notes import collect_notes
 from .reports import essentiality as essentiality_page
 from .resolution import predicting
 from .resolution.bridging import training as bridging_training
+from .resolution.one_anaphora import training as one_anaphora_training
 from .tables import reading, writing
 from .tables.reading import TableFile, TableLike
 from .tables.rows import Rows
@@ -56,6 +57,7 @@ __all__ = [
     "study_status",
     "tag",
     "train_bridging",
+    "train_one_anaphora",
     "validate",
     "verify_codes",
     "write_id_lists",
@@ -133,4 +135,5 @@ evaluate_bridging = _public(evaluation.evaluate_bridging)
 evaluate_one_anaphora = _public(evaluation.evaluate_one_anaphora)
 
 train_bridging = _public(bridging_training.train_bridging)
+train_one_anaphora = _public(one_anaphora_training.train_one_anaphora)
 predict = _tabular(predicting.predict)

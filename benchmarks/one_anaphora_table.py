@@ -1,0 +1,107 @@
+"""The table of docs/one-anaphora-models.md: every resolver on the open set, the trained ones in five folds.
+
+    CORPUSTOOLS_DATA=... python -m benchmarks.one_anaphora_table FOLDER [RUN...]
+
+FOLDER keeps the retagged corpora, the models and each run's figures, so a run that has ended is not repeated.
+"""
+
+import json
+import os
+import sys
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import corpustools
+from corpustools.resolution.one_anaphora.baselines import BASELINES
+from corpustools.resolution.one_anaphora.figures import figures
+from corpustools.resolution.one_anaphora.reading import read_data
+from corpustools.resolution.one_anaphora.verdicts import Verdict
+
+GOLD = [Path(__file__).parent.parent / f"datasets/one-anaphora/{name}.ana" for name in ("ewt", "gum")]
+TAGS = {"treebank": "treebank", "nltk": "NLTK", "spacy": "spaCy"}
+# On one CPU core, bert-base would take days. This encoder has 6 layers of 384 units.
+SMALL_BERT = {"encoder": "sentence-transformers/all-MiniLM-L6-v2", "max_length": 96, "epochs": 4}
+Figures = dict[str, Any]
+
+
+class Run(NamedTuple):
+    label: str
+    tags: str
+    measure: Callable[[corpustools.Corpus, Path], Figures]
+
+
+def templates(name: str, corpus: corpustools.Corpus, _: Path) -> Figures:
+    found = set(corpustools.mine(corpus, templates=name)["anaphor"].to_pylist())
+    judged = [(own, Verdict(own.one.anaphor in found, {})) for own in read_data(corpus, GOLD).examples]
+    return {setting: {"detection": own["detection"]} for setting, own in figures(judged, corpus, 0).items()}
+
+
+def baseline(name: str, corpus: corpustools.Corpus, _: Path) -> Figures:
+    examples = read_data(corpus, GOLD).examples
+    verdicts = BASELINES[name]([example.one for example in examples])
+    return figures(list(zip(examples, verdicts, strict=True)), corpus, 0)
+
+
+def trained(settings: dict[str, Any], corpus: corpustools.Corpus, folder: Path) -> Figures:
+    return corpustools.train_one_anaphora(corpus, GOLD, folder, folds=5, **settings)["held_out"]
+
+
+def _model(label: str, tags: str = "treebank", **settings: Any) -> Run:
+    return Run(label, tags, partial(trained, settings))
+
+
+RUNS = {
+    **{f"paper-{tags}": Run("templates `paper`", tags, partial(templates, "paper")) for tags in TAGS},
+    **{f"extended-{tags}": Run("templates `extended` †", tags, partial(templates, "extended")) for tags in TAGS},
+    "nearest-noun": Run("`nearest-noun` †", "treebank", partial(baseline, "nearest-noun")),
+    "builtin": Run("`builtin` †", "treebank", partial(baseline, "builtin")),
+    "builtin-nltk": Run("`builtin` †", "nltk", partial(baseline, "builtin")),
+    "mlp": _model("`mlp`", model="mlp"),
+    "mlp-augment": _model("`mlp --augment 400`", model="mlp", augment=400),
+    "bilstm": _model("`bilstm`", model="bilstm"),
+    "bilstm-augment": _model("`bilstm --augment 400`", model="bilstm", augment=400),
+    "bert": _model("`bert`, small ‡", model="bert", learning_rate=1e-4, **SMALL_BERT),
+    "linear": _model("`linear` †", model="linear"),
+    "linear-augment": _model("`linear --augment 400` †", model="linear", augment=400),
+    "cloze": _model("`cloze` †", model="cloze"),
+    "cloze-nltk": _model("`cloze` †", "nltk", model="cloze"),
+}
+
+
+def corpus_with(tags: str, folder: Path) -> corpustools.Corpus:
+    data = Path(os.environ["CORPUSTOOLS_DATA"])
+    treebanks = corpustools.Corpus([data / name / part for name in ("ewt", "gum") for part in ("train", "dev")])
+    if tags == "treebank":
+        return treebanks
+    retagged = folder / f"{tags}.conllu"
+    if not retagged.exists():
+        corpustools.tag(treebanks, retagged, tagger=tags, retag=True)
+    return corpustools.Corpus(retagged)
+
+
+def cells(result: Figures) -> list[str]:
+    """Detection, selection and pipeline by head word; for all occurrences, also the pipeline by exact span."""
+    shown = []
+    for setting in ("balanced", "all"):
+        own, by_head = result[setting], result[setting].get("by_head", {})
+        shown += [own["detection"], by_head.get("selection"), by_head.get("pipeline")]
+    return ["" if own is None else f"{100 * (own['f1'] or 0):.1f}" for own in (*shown, own.get("pipeline"))]
+
+
+def main(folder: Path, names: Sequence[str]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    steps = "detection | selection | pipeline"
+    print(f"| resolver | tags | balanced: {steps} | all: {steps} | pipeline, exact span |\n|{' --- |' * 9}")
+    for name in names or RUNS:
+        run, stored = RUNS[name], folder / f"{name}.json"
+        if not stored.exists():
+            stored.write_text(json.dumps(run.measure(corpus_with(run.tags, folder), folder / name), indent=1))
+        print(f"| {' | '.join([run.label, TAGS[run.tags], *cells(json.loads(stored.read_text()))])} |", flush=True)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= RUNS.keys() or "CORPUSTOOLS_DATA" not in os.environ:
+        sys.exit(f"{__doc__}\nRuns: {' '.join(RUNS)}")
+    main(Path(sys.argv[1]), sys.argv[2:])

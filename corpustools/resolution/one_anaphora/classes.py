@@ -1,0 +1,58 @@
+"""What `mine` knows of a document's tags, for the resolvers: the word classes and the `extended` templates."""
+
+from collections.abc import Sequence
+from functools import cache, lru_cache
+
+from ...candidates.mining import TAGSETS, _Miner
+from ...candidates.patterns import EDGE, Test, Word, parse_test
+from ...candidates.rulefiles import Tagset, compile_templates, read_statements
+from ...errors import InputError
+from ...model.document import Document, Sentence, Token
+from ...model.relations import ONE
+
+_NUMERAL = ("CD", "CRD", "MC1", "NUM")
+
+
+class Classes:
+    """One tagset's classes, such as Det and Noun. Every *one* counts as a numeral, whatever its own tag is."""
+
+    def __init__(self, tagset: Tagset) -> None:
+        self._tagset = tagset
+        self._templates = compile_templates(tagset.statements + read_statements("extended", "templates"))
+        self._tests: dict[str, Test] = {}
+        for statement in tagset.statements:
+            if statement.kind == "class":
+                self._tests[statement.name] = parse_test(statement.body, self._tests)
+        self._names = lru_cache(50_000)(self._passed)
+
+    def of(self, token: Token) -> frozenset[str]:
+        return self._names(self._word(token))
+
+    def template(self, tokens: Sequence[Token], at: int) -> str:
+        """The name of the template that the *one* at `at` matches, or nothing."""
+        words = [EDGE, *map(self._word, tokens), EDGE]
+        return next((found.name for found in self._templates if found.pattern.matches(words, at + 1)), "")
+
+    def _word(self, token: Token) -> Word:
+        form = token.form.lower()
+        return Word(form, _NUMERAL, "") if form in ONE else self._tagset.word(token)
+
+    def _passed(self, word: Word) -> frozenset[str]:
+        return frozenset(name for name, test in self._tests.items() if test(word))
+
+
+def classes_of(document: Document, sentences: list[Sentence]) -> Classes:
+    """Those of the tagset that `mine` recognises in these sentences."""
+    try:
+        return _compiled(_miner()._tagset(document, sentences))
+    except InputError as error:
+        cause = f"{error.cause.rpartition('; --tagset')[0]}; corpustools tag makes tags from raw text"
+        raise InputError(cause, error.path, error.line) from None
+
+
+@cache
+def _miner() -> _Miner:
+    return _Miner((), {name: read_statements(name, "tagsets") for name in TAGSETS}, frozenset(ONE), True)
+
+
+_compiled = cache(Classes)

@@ -1,0 +1,114 @@
+"""Training both networks of a model, and judging a fold's held-out documents with it."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import torch
+
+from ...training.checkpoints import read_tensors, write_tensors
+from ...training.devices import Device
+from ...training.encoders import Encoder
+from ...training.folder import CHECKPOINT
+from ...training.loop import Lesson, fit, infer, seeded
+from ...training.schedule import Schedule
+from . import cue_weights
+from .cloze import Cloze
+from .examples import Example, Question, balanced, detection_questions, selection_questions
+from .folds import Fold
+from .linear import Linear, cues_of
+from .model import Lexicon, Model, new_network
+from .networks import Network
+from .reading import Data
+from .settings import DETECTION, SELECTION, Settings
+from .vectors import Vectors
+from .verdicts import Verdict
+
+_VERDICTS = "held-out.safetensors"
+
+
+def new_lexicon(settings: Settings, data: Data, seed: int) -> Lexicon:
+    if settings.model == "linear":
+        return None
+    if settings.encoder is not None:
+        with seeded(seed):  # a pooler that the files lack is made at random
+            encoder = Encoder.pretrained(
+                settings.encoder, layers=settings.layers, masked=settings.model == "cloze"
+            )
+        return Cloze(encoder, settings.max_length or 0) if settings.model == "cloze" else encoder
+    if settings.vectors is None:
+        return Vectors.trained(data.text, seed)
+    return Vectors.published(settings.vectors, (w.text for own in data.examples for w in own.one.words))
+
+
+@dataclass(frozen=True)
+class Trainer:
+    settings: Settings
+    schedule: Schedule
+    lexicon: Lexicon
+    device: Device
+
+    def model(self, fold: Fold, folder: Path) -> Model:
+        networks = {task: self._network(task, fold, folder / task) for task in (DETECTION, SELECTION)}
+        return Model(self.settings, self.lexicon, networks)
+
+    def held_out(self, fold: Fold, folder: Path) -> list[Verdict]:
+        """The verdicts are stored, so that a run that goes on need not keep the fold's networks."""
+        ones = [example.one for example in fold.test]
+        if not (folder / _VERDICTS).exists():
+            anaphors = {example.one for example in fold.test if example.is_anaphor}
+            verdicts = self.model(fold, folder).verdicts(ones, self.device, anaphors)
+            listed = ([verdict.anaphor, *verdict.margins.values()] for verdict in verdicts)
+            tensors = {one.anaphor: torch.tensor(own) for one, own in zip(ones, listed, strict=True)}
+            write_tensors(tensors, folder / _VERDICTS)
+        for spent in folder.rglob(CHECKPOINT):
+            spent.unlink()
+        stored, _ = read_tensors(folder / _VERDICTS)
+        rows = (stored[one.anaphor].tolist() for one in ones)
+        return [
+            Verdict(row[0], dict(zip(one.nouns, row[1:], strict=False)))
+            for one, row in zip(ones, rows, strict=True)
+        ]
+
+    def _network(self, task: str, fold: Fold, folder: Path) -> Network:
+        train = self._questions(task, fold.train)
+        dev = self._questions(task, fold.dev)
+        network = self._untrained(task, train)
+
+        def loss(questions: list[Question]) -> torch.Tensor:
+            return _surprise(network, questions).sum() + network.penalty() * len(questions) / len(train)
+
+        def judge() -> dict[str, float]:
+            asked = dev or train
+            surprises = torch.stack(infer(network, asked, partial(_surprise, network), self.device))
+            with torch.no_grad():
+                mean = surprises.mean().item() + float(network.penalty()) / len(train)
+            return {"log_likelihood": -mean}
+
+        fit(Lesson(network, train, loss, judge, "log_likelihood"), self.schedule, self.device, folder)
+        return network
+
+    def _questions(self, task: str, examples: list[Example]) -> list[Question]:
+        if task == DETECTION:
+            questions = detection_questions(examples)
+        else:
+            questions = selection_questions(examples, together=self.settings.weighs_cues)
+        return balanced(questions, self.schedule.seed) if self.settings.negatives == "balanced" else questions
+
+    def _untrained(self, task: str, train: list[Question]) -> Network:
+        cloze = self.lexicon if isinstance(self.lexicon, Cloze) else None
+        cues = cues_of(train, cloze, self.device) if self.settings.weighs_cues else []
+        seen = {name for rows in cues for row in rows for name in row}
+        names = sorted(seen.union(cue_weights.starting(task, cloze=cloze is not None)))
+        with seeded(self.schedule.seed):
+            network = new_network(self.settings, self.lexicon, task, names)
+        if isinstance(network, Linear):
+            network.prepare(train, cues)
+        return network
+
+
+def _surprise(network: Network, questions: list[Question]) -> torch.Tensor:
+    """Each question's cross entropy. Of several right answers, any will do."""
+    chances = network(questions).float().log_softmax(1)
+    wrong = torch.tensor([[at not in question.right for at in range(chances.shape[1])] for question in questions])
+    return -chances.masked_fill(wrong.to(chances.device), -torch.inf).logsumexp(1)

@@ -1,0 +1,63 @@
+"""Beyond the paper: a weighted sum of cues, which starts from the built-in weights and is held near them."""
+
+from collections.abc import Mapping, Sequence
+from weakref import WeakKeyDictionary
+
+import torch
+from torch import nn
+from torch.nn.utils.rnn import pad_sequence
+
+from ...training.devices import Device
+from .cloze import Cloze, Guess
+from .detection_cues import Cues, detection_cues
+from .examples import Question
+from .networks import Network
+from .occurrences import Occurrence
+from .selection_cues import none_cues, noun_cues
+
+_NO_OPTION = -1e4
+
+
+def cues_of(questions: Sequence[Question], cloze: Cloze | None, device: Device) -> list[list[Cues]]:
+    """For each question, the cues of none and of each option. Detection spends a guess only on a template's match."""
+    guessed = [question.one for question in questions if question.one.template or not question.detects]
+    guesses = dict(zip(guessed, cloze.guesses(guessed, device), strict=True)) if cloze else {}
+    return [_cues(question, guesses.get(question.one)) for question in questions]
+
+
+def _cues(question: Question, guess: Guess | None) -> list[Cues]:
+    if question.detects:
+        return [{}, detection_cues(question.one) | (guess.detection_cues() if guess else {})]
+    nouns = noun_cues(question.one)
+    options = [nouns[at] | (guess.noun_cues(at) if guess else {}) for at in question.options]
+    return [none_cues(question.one) | (guess.none_cues() if guess else {}), *options]
+
+
+class Linear(Network):
+    """A cue that is not among `names` is ignored. Questions are `prepare`d before they are asked."""
+
+    start: torch.Tensor
+
+    def __init__(self, names: Sequence[str], start: Mapping[str, float], spread: float) -> None:
+        super().__init__()
+        self.columns = {name: column for column, name in enumerate(names)}
+        self.spread = spread
+        self.register_buffer("start", torch.tensor([start.get(name, 0.0) for name in names]))
+        self.change = nn.Parameter(torch.zeros(len(names)))
+        self._inputs: WeakKeyDictionary[Occurrence, torch.Tensor] = WeakKeyDictionary()
+
+    def prepare(self, questions: Sequence[Question], cues: Sequence[list[Cues]]) -> None:
+        for question, rows in zip(questions, cues, strict=True):
+            self._inputs[question.one] = torch.tensor(
+                [[row.get(name, 0.0) for name in self.columns] for row in rows]
+            )
+
+    def forward(self, questions: list[Question]) -> torch.Tensor:
+        inputs = pad_sequence([self._inputs[question.one] for question in questions], batch_first=True)
+        logits = (inputs.to(self.place) * (self.start + self.change)).sum(2)
+        last = torch.tensor([[len(question.options)] for question in questions])
+        return logits.masked_fill((torch.arange(logits.shape[1]) > last).to(self.place), _NO_OPTION)
+
+    def penalty(self) -> torch.Tensor:
+        """That of a Gaussian prior around the start."""
+        return self.change.square().sum() / (2 * self.spread**2)

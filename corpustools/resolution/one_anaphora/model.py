@@ -1,0 +1,101 @@
+"""A trained resolver: a network for detection, one for selection, and what both read words with."""
+
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from ...errors import InputError
+from ...training.devices import Device
+from ...training.encoders import Encoder
+from ...training.folder import CARD, write_card
+from ...training.loop import infer
+from ...training.weights import load_weights, save_weights
+from . import cue_weights
+from .cloze import Cloze
+from .examples import Question, groups
+from .linear import Linear, cues_of
+from .networks import Bert, BiLstm, Mlp, Network
+from .occurrences import Occurrence
+from .settings import DETECTION, SELECTION, TASK, Settings
+from .vectors import Vectors
+from .verdicts import Verdict
+
+Lexicon = Vectors | Encoder | Cloze | None
+"""What a model knows of words before it is trained. It is the same for both tasks, and for all folds."""
+
+
+def new_network(settings: Settings, lexicon: Lexicon, task: str, cues: Sequence[str] = ()) -> Network:
+    if isinstance(lexicon, Vectors):
+        return (Mlp if settings.model == "mlp" else BiLstm)(lexicon, settings.hidden or 0)
+    if isinstance(lexicon, Encoder):
+        return Bert(lexicon, settings.max_length or 0)
+    return Linear(cues, cue_weights.starting(task, cloze=lexicon is not None), cue_weights.SPREAD[task])
+
+
+@dataclass(frozen=True)
+class Model:
+    settings: Settings
+    lexicon: Lexicon
+    networks: Mapping[str, Network]
+
+    def verdicts(
+        self, ones: Sequence[Occurrence], device: Device, given: Container[Occurrence] = ()
+    ) -> list[Verdict]:
+        """Antecedents are weighed for the detected anaphors, and for those `given`."""
+        logits = self._logits(DETECTION, [Question(one, (one.at,)) for one in ones], device)
+        verdicts = {
+            one: Verdict((own[1] - own[0]).sigmoid().item(), {}) for one, own in zip(ones, logits, strict=True)
+        }
+        asked = [one for one in ones if verdicts[one].accepts or one in given]
+        questions = [Question(one, options) for one in asked for options in groups(one, self.settings.weighs_cues)]
+        margins: dict[Occurrence, dict[int, float]] = {one: {} for one in ones}
+        for question, own in zip(questions, self._logits(SELECTION, questions, device), strict=True):
+            margins[question.one].update(zip(question.options, (own[1:] - own[0]).tolist(), strict=False))
+        return [verdicts[one]._replace(margins=margins[one]) for one in ones]
+
+    def _logits(self, task: str, questions: list[Question], device: Device) -> list[torch.Tensor]:
+        network = self.networks[task]
+        if isinstance(network, Linear):
+            cloze = self.lexicon if isinstance(self.lexicon, Cloze) else None
+            network.prepare(questions, cues_of(questions, cloze, device))
+        return infer(network, questions, network, device)
+
+    def save(self, folder: Path, about: Mapping[str, Any]) -> None:
+        if isinstance(self.lexicon, Vectors):
+            self.lexicon.save(folder)
+        elif isinstance(self.lexicon, Encoder):
+            self.lexicon.store(folder)
+        elif isinstance(self.lexicon, Cloze):
+            self.lexicon.encoder.store(folder)
+            save_weights(self.lexicon.encoder.model, folder)
+        for task, network in self.networks.items():
+            save_weights(network, folder / task)
+        cues = {task: list(own.columns) for task, own in self.networks.items() if isinstance(own, Linear)}
+        write_card(folder, TASK, {"settings": asdict(self.settings), **about, "cues": cues})
+
+    @classmethod
+    def load(cls, folder: Path, card: Mapping[str, Any]) -> "Model":
+        try:
+            settings, cues = Settings(**card["settings"]), dict(card["cues"])
+            lexicon = _stored_lexicon(folder, settings)
+        except (KeyError, TypeError) as error:
+            raise InputError(f"the model's settings are damaged ({error})", str(folder / CARD)) from None
+        networks = {
+            task: new_network(settings, lexicon, task, cues.get(task, ())) for task in (DETECTION, SELECTION)
+        }
+        for task, network in networks.items():
+            load_weights(network, folder / task)
+        return cls(settings, lexicon, networks)
+
+
+def _stored_lexicon(folder: Path, settings: Settings) -> Lexicon:
+    if settings.model == "cloze":
+        encoder = Encoder.stored(folder, masked=True)
+        load_weights(encoder.model, folder)
+        return Cloze(encoder, settings.max_length or 0)
+    if settings.model == "bert":
+        return Encoder.stored(folder)
+    return None if settings.model == "linear" else Vectors.load(folder)

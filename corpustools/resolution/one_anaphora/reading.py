@@ -1,0 +1,138 @@
+"""The training data: what the tables say about each *one* of the corpus."""
+
+import random
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from ... import notes
+from ...corpus import Corpus
+from ...corpus.passages import Passage, Passages, passages_in, sentences_of
+from ...errors import InputError
+from ...evaluation.answers import Answers, open_links
+from ...model.document import Document
+from ...tables import links
+from ...tables.reading import TableLike
+from ...tables.table import Table
+from .augmenting import made_examples
+from .examples import Example
+from .occurrences import Occurrence, occurrences
+
+TEXT_LIMIT = 10_000_000
+"""Vectors are trained on about this many words at most."""
+
+
+@dataclass
+class Data:
+    """`made` are examples without labels, in a random order. `text` is the corpus in lower case, for vectors."""
+
+    examples: list[Example] = field(default_factory=list)
+    made: list[Example] = field(default_factory=list)
+    text: list[list[str]] = field(default_factory=list)
+
+
+def read_data(
+    corpus: Corpus,
+    sources: Sequence[TableLike],
+    *,
+    base: int = 0,
+    inclusive: bool = False,
+    made: bool = False,
+    text: bool = False,
+    seed: int = 0,
+) -> Data:
+    with notes.collect_notes() as opening:  # an ANA/ANT file has the corpus read, which is to count only once
+        tables = [open_links(source, corpus, base, inclusive) for source in sources]
+    wanted = sentences_of(cell for table in tables for cell in links.anaphors(table) + links.antecedents(table))
+    with notes.collect_notes() as looking:
+        data, ones, passages = _gathered(corpus, wanted, made, text)
+    for reason in (*looking.counts, "anaphors read"):
+        del opening.counts[reason]
+    opening.pass_on()
+    looking.pass_on()
+    data.examples = _labelled(ones, _merged([_checked(table, passages) for table in tables]))
+    random.Random(seed).shuffle(data.made)
+    _check_enough(data.examples, tables[0].name)
+    return data
+
+
+def _gathered(
+    corpus: Corpus, wanted: frozenset[str], made: bool, text: bool
+) -> tuple[Data, list[Occurrence], Passages]:
+    data, ones, passages, room = Data(), [], [], TEXT_LIMIT
+    for own, looked_up, examples, sentences in corpus.map(partial(_in_document, wanted, made, text)):
+        ones += own
+        passages += looked_up
+        data.made += examples
+        if room > 0:
+            data.text += [list(map(sys.intern, sentence)) for sentence in sentences]
+            room -= sum(map(len, sentences))
+        else:
+            notes.count(f"documents beyond the {TEXT_LIMIT:,} words that vectors are trained on")
+    return data, ones, replace(Passages.of(passages), partial=corpus.left_out)
+
+
+def _in_document(
+    wanted: frozenset[str], made: bool, text: bool, document: Document
+) -> tuple[list[Occurrence], list[Passage], list[Example], list[list[str]]]:
+    ones = occurrences(document)
+    used = {word.sentence for one in ones for word in one.words}
+    used.update(sentence.id for sentence in document.sentences if sentence.id in wanted)
+    sentences = [[token.form.lower() for token in sentence.tokens] for sentence in document.sentences if text]
+    return ones, passages_in(frozenset(used), document), _made_of(document) if made else [], sentences
+
+
+def _made_of(document: Document) -> list[Example]:
+    try:
+        return list(made_examples(document))
+    except InputError:
+        notes.count("documents that --augment leaves out, their tags being unknown")
+        return []
+
+
+def _checked(table: Table, passages: Passages) -> Table:
+    table.require("antecedent", "training needs labelled links, not candidates")
+    table = table.take(passages.rows_read(links.anaphors(table)))
+    passages.checked_links(table, links.anaphors(table), links.antecedents(table))
+    return table
+
+
+def _merged(tables: list[Table]) -> dict[str, frozenset[str] | None]:
+    """Each listed word's antecedents, or `None` if it is listed as no anaphor."""
+    said: dict[str, frozenset[str] | None] = {}
+    for table in tables:
+        answers = Answers.of(table)
+        for anaphor, answer in {**dict.fromkeys(sorted(answers.rejected)), **answers.antecedents}.items():
+            notes.count("words that several tables list alike", int(anaphor in said))
+            if said.setdefault(anaphor, answer) != answer:
+                cause = f"an earlier table says otherwise of {anaphor}; aggregate makes one answer of several"
+                raise table.error(links.anaphors(table).index(anaphor), cause)
+    return said
+
+
+def _labelled(ones: list[Occurrence], said: dict[str, frozenset[str] | None]) -> list[Example]:
+    """What is not listed is no anaphor. But tables that list rejections list all candidates that were judged."""
+    strays = sorted(said.keys() - {one.anaphor for one in ones})
+    if strays:
+        notes.count(f"listed words left out that are not one or ones, such as {strays[0]}", len(strays))
+    candidates = {one for one in ones if one.template and one.anaphor not in said}
+    if None in said.values():
+        notes.count("unlisted words that match a template, left out as not judged", len(candidates))
+        ones = [one for one in ones if one not in candidates]
+    elif len(candidates) > len(said):
+        notes.remark(
+            f"{len(candidates):,} unlisted words match a template and count as no anaphors; if they were never "
+            "judged, keep the judged documents with --docs, or list the rejected words with [NULL]"
+        )
+    return [Example(one, said.get(one.anaphor)) for one in ones]
+
+
+def _check_enough(examples: list[Example], name: str) -> None:
+    anaphors = [example for example in examples if example.is_anaphor]
+    if not any(example.heads for example in anaphors):
+        raise InputError("no one or ones is linked to a noun in its window, so there is nothing to learn", name)
+    notes.count("anaphors", len(anaphors))
+    notes.count("other uses of one", len(examples) - len(anaphors), even_zero=True)
+    unreachable = sum(not example.is_reachable for example in anaphors)
+    notes.count("anaphors that teach only detection, their antecedent being no noun in the window", unreachable)
