@@ -9,20 +9,22 @@ import json
 import os
 import sys
 from collections.abc import Callable, Sequence
-from functools import partial
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import corpustools
 from corpustools.resolution.one_anaphora.baselines import BASELINES
-from corpustools.resolution.one_anaphora.figures import figures
+from corpustools.resolution.one_anaphora.examples import Example
+from corpustools.resolution.one_anaphora.figures import balanced_setting, figures
 from corpustools.resolution.one_anaphora.reading import read_data
 from corpustools.resolution.one_anaphora.verdicts import Verdict
 
 GOLD = [Path(__file__).parent.parent / f"datasets/one-anaphora/{name}.ana" for name in ("ewt", "gum")]
 TAGS = {"treebank": "treebank", "nltk": "NLTK", "spacy": "spaCy"}
-# On one CPU core, bert-base would take days. This encoder has 6 layers of 384 units.
-SMALL_BERT = {"encoder": "sentence-transformers/all-MiniLM-L6-v2", "max_length": 96, "epochs": 4}
+# bert-base is out of one CPU core's reach. These are 3 layers of 384 units.
+SMALL_BERT = {"encoder": "sentence-transformers/all-MiniLM-L6-v2", "layers": 3, "max_length": 64, "epochs": 3}
 Figures = dict[str, Any]
 
 
@@ -32,20 +34,36 @@ class Run(NamedTuple):
     measure: Callable[[corpustools.Corpus, Path], Figures]
 
 
+@cache
+def examples(corpus: corpustools.Corpus) -> list[Example]:
+    return read_data(corpus, [corpustools.read_standoff(GOLD)]).examples
+
+
 def templates(name: str, corpus: corpustools.Corpus, _: Path) -> Figures:
-    found = set(corpustools.mine(corpus, templates=name)["anaphor"].to_pylist())
-    judged = [(own, Verdict(own.one.anaphor in found, {})) for own in read_data(corpus, GOLD).examples]
-    return {setting: {"detection": own["detection"]} for setting, own in figures(judged, corpus, 0).items()}
+    found = corpustools.mine(corpus, templates=name)
+    half = balanced_setting([(example, Verdict(0, {})) for example in examples(corpus)], 0)
+    shown = {example.one.anaphor for example, _ in half}
+    tables = {"all": found, "balanced": found.filter([one in shown for one in found["anaphor"].to_pylist()])}
+    gold = corpustools.read_standoff(GOLD)
+    return {
+        setting: {"detection": corpustools.evaluate_one_anaphora(gold, table)["detection"]}
+        for setting, table in tables.items()
+    }
 
 
 def baseline(name: str, corpus: corpustools.Corpus, _: Path) -> Figures:
-    examples = read_data(corpus, GOLD).examples
-    verdicts = BASELINES[name]([example.one for example in examples])
-    return figures(list(zip(examples, verdicts, strict=True)), corpus, 0)
+    def verdict(example: Example) -> Verdict:
+        """Selection is also asked about an anaphor that the templates miss."""
+        one = example.one
+        (found,) = BASELINES[name]([replace(one, template="given") if example.is_anaphor else one])
+        return found._replace(anaphor=float(bool(one.template)))
+
+    return figures([(example, verdict(example)) for example in examples(corpus)], corpus, 0)
 
 
 def trained(settings: dict[str, Any], corpus: corpustools.Corpus, folder: Path) -> Figures:
-    return corpustools.train_one_anaphora(corpus, GOLD, folder, folds=5, **settings)["held_out"]
+    gold = corpustools.read_standoff(GOLD)
+    return corpustools.train_one_anaphora(corpus, gold, folder, folds=5, **settings)["held_out"]
 
 
 def _model(label: str, tags: str = "treebank", **settings: Any) -> Run:
@@ -61,7 +79,6 @@ RUNS = {
     "mlp": _model("`mlp`", model="mlp"),
     "mlp-augment": _model("`mlp --augment 400`", model="mlp", augment=400),
     "bilstm": _model("`bilstm`", model="bilstm"),
-    "bilstm-augment": _model("`bilstm --augment 400`", model="bilstm", augment=400),
     "bert": _model("`bert`, small ‡", model="bert", learning_rate=1e-4, **SMALL_BERT),
     "linear": _model("`linear` †", model="linear"),
     "linear-augment": _model("`linear --augment 400` †", model="linear", augment=400),
@@ -70,6 +87,7 @@ RUNS = {
 }
 
 
+@cache
 def corpus_with(tags: str, folder: Path) -> corpustools.Corpus:
     data = Path(os.environ["CORPUSTOOLS_DATA"])
     treebanks = corpustools.Corpus([data / name / part for name in ("ewt", "gum") for part in ("train", "dev")])

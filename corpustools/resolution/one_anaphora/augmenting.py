@@ -36,6 +36,8 @@ def _earlier_mention(repeated: Occurrence) -> int | None:
     before = [Phrase.ending_at(repeated, at) for at in mentions if at < later.start]
     if not before or not later.is_whole or later.after().form == "of":
         return None
+    if not later.determiner and not repeated.words[repeated.at].is_a("Plural"):  # a mass noun: "cold water"
+        return None
     adjective = later.modifiers[-1].form if later.modifiers else ""
     is_new = all(word.form != adjective for word in before[-1].modifiers)
     is_quantity = adjective in ("", "many", "few", "more", "most", "much", "several", "such", "own", "less")

@@ -26,7 +26,9 @@ class Classes:
         self._names = lru_cache(50_000)(self._passed)
 
     def of(self, token: Token) -> frozenset[str]:
-        return self._names(self._word(token))
+        """Of an ambiguity tag, only the likelier half counts here: `NN1-VVB` is a noun and no verb."""
+        word = self._word(token)
+        return self._names(word if word.form in ONE else word._replace(tags=word.tags[:1]))
 
     def template(self, tokens: Sequence[Token], at: int) -> str:
         """The name of the template that the *one* at `at` matches, or nothing."""

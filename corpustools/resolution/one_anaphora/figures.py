@@ -17,7 +17,7 @@ Judged = tuple[Example, Verdict]
 def figures(judged: Sequence[Judged], corpus: Corpus, seed: int) -> dict[str, Any]:
     """Each setting's `detection`, `selection`, `pipeline` and `by_head`. Every anaphor's verdict needs margins."""
     narrowed = corpus.only(example.one.doc for example, verdict in judged if example.is_anaphor or verdict.accepts)
-    return {"all": _scored(judged, narrowed), "balanced": _scored(_balanced(judged, seed), narrowed)}
+    return {"all": _scored(judged, narrowed), "balanced": _scored(balanced_setting(judged, seed), narrowed)}
 
 
 def _scored(judged: Sequence[Judged], corpus: Corpus) -> dict[str, Any]:
@@ -35,7 +35,7 @@ def _scored(judged: Sequence[Judged], corpus: Corpus) -> dict[str, Any]:
             return evaluate_one_anaphora(Rows(("anaphor", "antecedent"), gold), predicted, corpus=corpus)
 
     chained = evaluated(pair for pair in judged if pair[1].accepts)
-    given = evaluated(pair for pair in judged if pair[0].is_anaphor)
+    given = evaluated((own, verdict._replace(anaphor=1.0)) for own, verdict in judged if own.is_anaphor)
     return {
         "detection": chained["detection"],
         "selection": given["selection"],
@@ -44,7 +44,7 @@ def _scored(judged: Sequence[Judged], corpus: Corpus) -> dict[str, Any]:
     }
 
 
-def _balanced(judged: Sequence[Judged], seed: int) -> list[Judged]:
+def balanced_setting(judged: Sequence[Judged], seed: int) -> list[Judged]:
     """The anaphors and as many other uses of *one*; in each window, the antecedent and one other noun."""
     chance = random.Random(seed)
     ordered = sorted(judged, key=lambda pair: pair[0].one.anaphor)

@@ -19,7 +19,7 @@ _NO_OPTION = -1e4
 
 
 def cues_of(questions: Sequence[Question], cloze: Cloze | None, device: Device) -> list[list[Cues]]:
-    """For each question, the cues of none and of each option. Detection spends a guess only on a template's match."""
+    """Each question's cues, for none and for each option. Detection guesses only where a template matches."""
     guessed = [question.one for question in questions if question.one.template or not question.detects]
     guesses = dict(zip(guessed, cloze.guesses(guessed, device), strict=True)) if cloze else {}
     return [_cues(question, guesses.get(question.one)) for question in questions]

@@ -15,7 +15,7 @@ HYPHENS = ("-", "‐", "‑")
 
 
 class Word(NamedTuple):
-    """`text` is as written and `form` in lower case. `place` counts from 0 in the sentence with the id `sentence`."""
+    """`text` is as written and `form` in lower case. `sentence` is an id, and `place` counts from 0 in it."""
 
     text: str
     form: str

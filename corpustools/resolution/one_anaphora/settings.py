@@ -36,7 +36,7 @@ class _Recipe(NamedTuple):
     takes: tuple[str, ...]
 
 
-# Section 5.2.3: Keras's Adam, which neither clips gradients nor decays. Its rate would wreck BERT, which gets its own.
+# Section 5.2.3: Keras's Adam, which neither clips nor decays. Its rate would wreck BERT, which gets its own.
 _PAPER = Schedule(100, 16, 1e-3, decay=False, weight_decay=0.0, eps=1e-7, clip=1e9, patience=10)
 _CONVEX = Schedule(40, 128, 0.1, weight_decay=0.0, clip=1e9)
 _OF_VECTORS = ("vectors", "hidden", "patience")

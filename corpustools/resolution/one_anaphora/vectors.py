@@ -2,6 +2,8 @@
 
 import json
 import logging
+import shutil
+import struct
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -9,6 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -28,7 +31,7 @@ _BIN_MARK = (793712314).to_bytes(4, "little")
 
 @dataclass(frozen=True)
 class Vectors:
-    """The rows of `table` are those of `words`, then those of `ngrams`, from which other words are put together."""
+    """`table` has a row for each of `words`, then for each of `ngrams`, from which other words are made up."""
 
     words: Sequence[str]
     ngrams: Sequence[str]
@@ -48,17 +51,15 @@ class Vectors:
         source = Source(str(path))
         with source.open() as stream:
             binary = stream.read(4) == _BIN_MARK
-        name = str(Path(path).resolve())  # gensim would take some names for addresses
-        with _gensim() as models:
+        with _gensim() as models, _unpacked(source) as name:
             try:
                 if binary:
                     return _cut_down(models.fasttext.load_facebook_vectors(name), needed)
                 return _cut_down(models.KeyedVectors.load_word2vec_format(name, unicode_errors="replace"), needed)
-            except (ValueError, EOFError, OSError, AssertionError, NotImplementedError) as error:
+            except (ValueError, EOFError, AssertionError, NotImplementedError, struct.error) as error:
                 cause = f"these are no fastText word vectors ({str(error)[:80]})"
-                raise InputError(
-                    f"{cause}; --vectors takes a .bin or .vec file, or its .gz", source.name
-                ) from None
+                remedy = "--vectors takes a .bin or .vec file, or its .gz"
+                raise InputError(f"{cause}; {remedy}", source.name) from None
 
     @classmethod
     def load(cls, folder: Path) -> "Vectors":
@@ -114,6 +115,18 @@ def _cut_down(keyed: Any, needed: Iterable[str]) -> Vectors:
     vectors = Vectors(words, ngrams, torch.from_numpy(np.stack(rows)).half())
     notes.count("distinct words without a vector", sum(not vectors._rows(word) for word in asked))
     return vectors
+
+
+@contextmanager
+def _unpacked(source: Source) -> Iterator[str]:
+    """A plain file's full path. gensim misreads a gzipped .bin, and would take some names for addresses."""
+    if not source.gzipped:
+        yield str(Path(source.path).resolve())
+        return
+    with TemporaryDirectory() as folder:
+        with Path(folder, "vectors").open("wb") as plain, source.open() as packed:
+            shutil.copyfileobj(packed, plain)
+        yield plain.name
 
 
 @contextmanager

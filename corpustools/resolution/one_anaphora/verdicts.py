@@ -12,7 +12,7 @@ COLUMNS = (*LINK_COLUMNS, "score")
 
 
 class Verdict(NamedTuple):
-    """`anaphor` is the chance that it is one. `margins` has each noun's log odds against there being no antecedent."""
+    """`anaphor` is the chance that it is one. `margins` has each noun's log odds against no antecedent."""
 
     anaphor: float
     margins: Mapping[int, float]

@@ -1,0 +1,67 @@
+import random
+from dataclasses import replace
+
+import corpustools
+from corpustools.resolution.one_anaphora.examples import balanced, detection_questions, selection_questions
+from corpustools.resolution.one_anaphora.figures import figures
+from corpustools.resolution.one_anaphora.folds import fold, held_out_documents
+from corpustools.resolution.one_anaphora.reading import read_data
+from corpustools.resolution.one_anaphora.verdicts import Verdict
+
+STEPS = ("detection", "selection", "pipeline")
+
+
+def documents(examples):
+    return {example.one.doc for example in examples}
+
+
+def test_no_document_is_in_two_parts_nor_lends_a_made_example_to_its_own_fold(shop):
+    data = read_data(corpustools.Corpus(shop[0]), [shop[1]], made=True)
+    held = held_out_documents(data.examples, 3, seed=0)
+    assert sorted(doc for part in held for doc in part) == [f"d{number}" for number in range(6)]
+    for part in held:
+        train, dev, test = fold(data.examples, part, data.made, augment=100, dev=True, seed=0)
+        assert [len(documents(own)) for own in (train, dev, test)] == [3, 1, 2]
+        assert len(documents(train + dev + test)) == 6
+        assert sum(example.one.made for example in train) == 3
+        assert not any(example.one.made for example in dev + test)
+
+
+def test_five_folds_are_70_10_20(shop):
+    first, second, *_ = read_data(corpustools.Corpus(shop[0]), [shop[1]]).examples
+    examples = [
+        replace(example, one=replace(example.one, doc=f"{example.is_anaphor}{number}"))
+        for example in (first, second)
+        for number in range(50)
+    ]
+    for part in held_out_documents(examples, 5, seed=0):
+        parts = fold(examples, part, [], 0, True, 0)
+        assert [len(own) for own in parts] == [70, 10, 20]
+        assert [sum(example.is_anaphor for example in own) for own in parts] == [35, 5, 10]
+
+
+def test_balancing_keeps_each_positive_and_as_many_negatives(shop):
+    examples = read_data(corpustools.Corpus(shop[0]), [shop[1]]).examples
+    questions = selection_questions(examples, together=False)
+    assert len(questions) == 6 * (2 + 3 * 3)  # the noun, town, and after the first an hour
+    assert sorted(question.right for question in balanced(questions, 0)) == [(0,)] * 24 + [(1,)] * 24
+    assert len(balanced(detection_questions(examples[1:]), 0)) == 46
+
+
+def test_selection_is_scored_on_true_anaphors_and_the_pipeline_on_detected_ones(shop):
+    corpus = corpustools.Corpus(shop[0])
+    examples = read_data(corpus, [shop[1]]).examples[1:]  # the first anaphor is left out
+    judged = [(own, Verdict(float(own.one.doc == "d1"), dict.fromkeys(own.heads, 1.0))) for own in examples]
+    result = figures(judged, corpus, 0)
+    counts = {step: [result["all"][step][key] for key in ("right", "predicted", "gold")] for step in STEPS}
+    assert counts == {"detection": [4, 8, 23], "selection": [23, 23, 23], "pipeline": [4, 8, 23]}
+    random.Random(0).shuffle(judged)
+    assert figures(judged, corpus, 0) == result
+
+
+def test_the_balanced_setting_has_as_many_other_uses_as_anaphors(shop):
+    corpus = corpustools.Corpus(shop[0])
+    examples = read_data(corpus, [shop[1]]).examples
+    judged = [(own, Verdict(1.0, {})) for own in examples if own.one.doc == "d0" or not own.is_anaphor]
+    result = figures(judged, corpus, 0)
+    assert [result[setting]["detection"]["precision"] for setting in ("all", "balanced")] == [4 / 28, 0.5]
