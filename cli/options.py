@@ -121,6 +121,7 @@ corpus_reading = bundle(
         ),
         click.option("--docs", type=PATH, metavar="FILE", help="Keep only the documents listed, an id a line."),
         click.option("--jobs", type=click.IntRange(1), metavar="N", help="Processes.  [default: all cores]"),
+        click.option("--scheduler", metavar="ADDRESS", help="Read on this dask.distributed cluster."),
         click.option("--skip-bad", is_flag=True, help="Skip and count malformed documents."),
     ]
 )
@@ -128,7 +129,7 @@ corpus_reading = bundle(
 
 def _take_reading(values: dict[str, Any]) -> dict[str, Any]:
     """The values of `corpus_reading`, as arguments for `Corpus`."""
-    reading = {name: values.pop(name) for name in ("format", "docs", "jobs", "skip_bad")}
+    reading = {name: values.pop(name) for name in ("format", "docs", "jobs", "scheduler", "skip_bad")}
     reading["columns"] = [name.strip() for name in values.pop("columns").split(",") if name.strip()]
     claim(reading["docs"])
     return reading
@@ -209,7 +210,7 @@ def _gather_annotated(values: dict[str, Any]) -> None:
     if not all(own.strip() for own, _, _ in pairs):
         raise UsageError("write --map as in Coref=identity,Part=bridge")
     values["names"] = {own.strip(): kind for own, _, kind in pairs}
-    reading = {"format": values.pop("tokens_format"), "jobs": values["jobs"]}
+    reading = {"format": values.pop("tokens_format"), "jobs": values["jobs"], "scheduler": values["scheduler"]}
     values["tokens_from"] = _corpus(
         values["tokens_from"], values.pop("tokens_encoding"), "--tokens-encoding", reading
     )

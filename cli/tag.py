@@ -30,6 +30,7 @@ def tag(
     columns: str,
     docs: str | None,
     jobs: int | None,
+    scheduler: str | None,
     skip_bad: bool,
 ) -> None:
     """Tag raw English text, and write CoNLL-U that keeps its character offsets.
@@ -45,14 +46,23 @@ def tag(
     from corpustools.corpus import Corpus
 
     if not retag:
-        if format or columns or docs or skip_bad:
-            raise UsageError("--from, --columns, --docs and --skip-bad are for a corpus, and need --retag")
+        if format or columns or docs or scheduler or skip_bad:
+            raise UsageError(
+                "--from, --columns, --docs, --scheduler and --skip-bad are for a corpus, and need --retag"
+            )
         tagging.tag(files, output, tagger=tagger, lines=lines, encoding=encoding, jobs=jobs)
         return
     if docs == "-" and "-" in files:
         raise UsageError("standard input (-) can stand for only one input; save the other to a file")
     names = [name.strip() for name in columns.split(",") if name.strip()]
     corpus = Corpus(
-        files, format=format, docs=docs, jobs=jobs, encoding=encoding, skip_bad=skip_bad, columns=names
+        files,
+        format=format,
+        docs=docs,
+        jobs=jobs,
+        encoding=encoding,
+        skip_bad=skip_bad,
+        columns=names,
+        scheduler=scheduler,
     )
     tagging.tag(corpus, output, tagger=tagger, lines=lines, retag=True)

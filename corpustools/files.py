@@ -26,7 +26,8 @@ class Source:
     """A file to read, or `-` for standard input. A name that ends in `.gz` is unpacked.
 
     `encoding_flag` is what a message tells the user to set when the bytes are no text. `copy_of` is
-    the pipe whose bytes the file holds. `columns` names those of a file that has no header.
+    the pipe whose bytes the file holds. `columns` names those of a file that has no header. `base` is the start of
+    the path that the user did not type.
     """
 
     path: str
@@ -34,11 +35,19 @@ class Source:
     encoding_flag: str | None = "--encoding"
     copy_of: str = ""
     columns: tuple[str, ...] = ()
+    base: str = ""
 
     @property
     def name(self) -> str:
-        origin = self.copy_of or self.path
+        origin = self.copy_of or self.path.removeprefix(self.base)
         return "standard input" if origin == STANDARD_STREAM else origin
+
+    def anchored(self) -> "Source":
+        """The same file under the same name, for a process with another working folder."""
+        if Path(self.path).anchor:
+            return self
+        base = str(Path.cwd()).rstrip(os.sep) + os.sep
+        return replace(self, path=base + self.path, base=base)
 
     @property
     def gzipped(self) -> bool:

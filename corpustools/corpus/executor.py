@@ -18,8 +18,16 @@ def all_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def run_in_order(job: Callable[[Task], Result], tasks: Iterable[Task], processes: int) -> Iterator[Result]:
-    """`map`, on several processes if there is enough to do. Only a few tasks are under way at a time."""
+def run_in_order(
+    job: Callable[[Task], Result], tasks: Iterable[Task], processes: int, scheduler: str | None = None
+) -> Iterator[Result]:
+    """`map`, on a cluster, or on several processes if there is enough to do. Few tasks are under way at a time."""
+    if scheduler is not None:
+        from .cluster import run_on_cluster
+
+        yield from run_on_cluster(job, tasks, scheduler)
+        return
+
     tasks = iter(tasks)
     first = list(islice(tasks, processes))
     if len(first) < 2:

@@ -27,7 +27,8 @@ class Corpus:
 
     `format` overrides recognition. `docs` keeps the documents with these ids, given as a list or as a file
     with one a line. `jobs` is the number of processes, `None` for all cores. With `skip_bad`, a malformed
-    document is counted and passed over. `columns` names the columns of vertical files.
+    document is counted and passed over. `columns` names the columns of vertical files. `scheduler` is the
+    address of a dask.distributed cluster that sees the files under the same paths, to read them in place of `jobs`.
     """
 
     def __init__(
@@ -40,6 +41,7 @@ class Corpus:
         encoding: str | None = None,
         skip_bad: bool = False,
         columns: Sequence[str] = (),
+        scheduler: str | None = None,
     ) -> None:
         listed = [paths] if isinstance(paths, str | os.PathLike) else paths
         self._named = [path if isinstance(path, Source) else Source(os.fspath(path), encoding) for path in listed]
@@ -52,6 +54,7 @@ class Corpus:
             docs = Source(os.fspath(docs), encoding_flag=None).lines()
         self.docs = None if docs is None else frozenset(map(clean_id, docs)) - {""}
         self.jobs = jobs or all_cores()
+        self.scheduler = scheduler
         self.skip_bad = skip_bad
         self.left_out = self.docs is not None
         """Whether a document may be missing from what was read, through `docs` or by being skipped."""
@@ -59,7 +62,8 @@ class Corpus:
 
     @cached_property
     def sources(self) -> list[Source]:
-        return [replace(rereadable(source), columns=self.columns) for source in self._named]
+        sources = [replace(rereadable(source), columns=self.columns) for source in self._named]
+        return sources if self.scheduler is None else [source.anchored() for source in sources]
 
     @cached_property
     def files(self) -> list[CorpusFile]:
@@ -96,7 +100,7 @@ class Corpus:
         places: dict[str, str] = {}
         done, total, bad = 0, sum(file.size for file in self.files), 0
         for outcomes, said, size in run_in_order(
-            _Job(work, wanted, self.docs, bool(on_fault)), self._tasks(), self.jobs
+            _Job(work, wanted, self.docs, bool(on_fault)), self._tasks(), self.jobs, self.scheduler
         ):
             said.pass_on()
             for outcome in outcomes:
@@ -165,7 +169,9 @@ class _Part(NamedTuple):
 
 def _parts(file: CorpusFile) -> Iterator[_Part]:
     # Cutting in the workers spares sending the text; cutting here keeps a large file's memory small.
-    if file.size * (8 if file.source.gzipped else 1) <= get_format(file.format).small_file:
+    # The copy of a pipe is on this machine alone.
+    small = file.size * (8 if file.source.gzipped else 1) <= get_format(file.format).small_file
+    if small and not file.source.copy_of:
         yield _Part(file.source, file.format, file.size)
     else:
         for chunk in _chunks(file.source, file.format):
