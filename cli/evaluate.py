@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +15,24 @@ from .standoff import base, inclusive
 if TYPE_CHECKING:
     from corpustools.tables.reading import TableFile
 
-sides = options.table_arguments("GOLD PREDICTED")
+
+def _gather_sides(values: dict[str, Any]) -> None:
+    tables = values["tables"]
+    encoding, sheet = values.pop("predicted_encoding"), values.pop("predicted_sheet")
+    for at, table in enumerate(tables[1:], 1):
+        own = {"encoding": encoding or table.encoding, "sheet": sheet or table.sheet}
+        tables[at] = replace(table, flag="--predicted", **own)
+
+
+def sides(command: options.Callback) -> options.Callback:
+    """Gives `tables`."""
+    flags: list[options.Decorator] = [
+        click.option("--predicted-encoding", metavar="NAME", help="That of PREDICTED.  [default: --encoding]"),
+        click.option("--predicted-sheet", metavar="NAME", help="That of PREDICTED.  [default: --sheet]"),
+    ]
+    return options.table_arguments("GOLD PREDICTED")(options.bundle(flags, _gather_sides)(command))
+
+
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON, in fractions.")
 
 

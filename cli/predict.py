@@ -11,7 +11,10 @@ from .habits import Command
 @options.corpus_arguments
 @options.table_option("--pairs", "Bridging: score these pairs.  [default: those of pairs --specials]")
 @click.option(
-    "--max-distance", type=click.IntRange(0), metavar="N", help="Bridging: as for pairs.  [default: any]"
+    "--max-distance",
+    type=click.IntRange(0),
+    metavar="N",
+    help="Bridging: as for pairs.  [default: as in training]",
 )
 @training_options.device
 @options.table_output

@@ -28,7 +28,7 @@ class Corpus:
     `format` overrides recognition. `docs` keeps the documents with these ids, given as a list or as a file
     with one a line. `jobs` is the number of processes, `None` for all cores. With `skip_bad`, a malformed
     document is counted and passed over. `columns` names the columns of vertical files. `scheduler` is the
-    address of a dask.distributed cluster that sees the files under the same paths, to read them in place of `jobs`.
+    address of a dask.distributed cluster that sees the same paths, to read them in place of `jobs`.
     """
 
     def __init__(

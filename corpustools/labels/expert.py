@@ -42,6 +42,8 @@ class Scoring:
                 best[anaphor, antecedent] = row
         if not best and not base_phrases(document):
             notes.count("documents without a Bridge link")
+        elif not document.relations:
+            notes.count("documents with no <rel> tag at all, which pass for having no bridging (see --docs)")
         return list(best.values())
 
 

@@ -32,7 +32,7 @@ def predict(
     """
     name, documents = os.fspath(model), as_corpus(corpus)
     if isinstance(model, str) and name in BASELINES:
-        return predict_bridging(partial(baseline_scores, BASELINES[name]), documents, pairs, max_distance)
+        return predict_bridging(partial(baseline_scores, BASELINES[name]), documents, pairs, max_distance, {})
     if isinstance(model, str) and name in RESOLVERS:
         _refuse_bridging_options(pairs, max_distance)
         return predict_one_anaphora(RESOLVERS[name], documents)
@@ -42,7 +42,8 @@ def predict(
         _refuse_bridging_options(pairs, max_distance)
         return predict_one_anaphora(trained_resolver(folder, card, device), documents)
     if card.get("task") == "bridging":
-        return predict_bridging(trained_scores(folder, card, device), documents, pairs, max_distance)
+        taught = card.get("data", {}).get("train", {})
+        return predict_bridging(trained_scores(folder, card, device), documents, pairs, max_distance, taught)
     raise InputError(f"the model is for an unknown task, {card.get('task')!r}", str(folder / CARD))
 
 

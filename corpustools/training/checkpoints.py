@@ -1,6 +1,7 @@
 """A run's state on disk, from which it goes on after a kill. It is one safetensors file, replaced as a whole."""
 
 import json
+import zlib
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -49,10 +50,21 @@ def read_tensors(path: Path) -> tuple[Tensors, dict[str, str]]:
         raise InputError(f"cannot read the weights: {error}", str(path)) from None
 
 
+def checksum(network: torch.nn.Module) -> int:
+    value = 0
+    for tensor in network.parameters():
+        value = zlib.crc32(tensor.detach().cpu().contiguous().numpy().data, value)
+    return value
+
+
 @dataclass
 class Run:
-    """All that changes as a network learns. `weights` are the network's own trained parameters."""
+    """All that changes as a network learns. `weights` are the network's own trained parameters.
 
+    `origin` is a checksum of all its parameters before the first step.
+    """
+
+    origin: int
     weights: Tensors
     optimizer: torch.optim.Optimizer
     scaler: "torch.amp.GradScaler"
@@ -70,11 +82,14 @@ class Run:
     def save(self, path: Path) -> None:
         groups = {"now": self.weights, "best": self.best, **self.optimizer.state_dict()["state"]}
         tensors = {f"{group}/{name}": tensor for group, named in groups.items() for name, tensor in named.items()}
-        state = {"standing": asdict(self.standing), "scaler": self.scaler.state_dict()}
+        state = {"origin": self.origin, "standing": asdict(self.standing), "scaler": self.scaler.state_dict()}
         write_tensors(tensors, path, {"state": json.dumps(state)})
 
     def restore(self, path: Path) -> None:
         tensors, metadata = read_tensors(path)
+        state = json.loads(metadata["state"])
+        if state.get("origin", self.origin) != self.origin:
+            raise InputError("this run began from other weights; give it up with --restart", str(path))
         groups: dict[str, Tensors] = {}
         for key, tensor in tensors.items():
             group, _, name = key.partition("/")
@@ -83,7 +98,6 @@ class Run:
         self.best = groups.pop("best", {})
         moments = {int(number): named for number, named in groups.items()}
         self.optimizer.load_state_dict({**self.optimizer.state_dict(), "state": moments})
-        state = json.loads(metadata["state"])
         self.standing = Standing(**state["standing"])
         if state["scaler"]:
             self.scaler.load_state_dict(state["scaler"])

@@ -1,6 +1,7 @@
 """The learning curve: the training loss and the dev figures by epoch, as SVG."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from math import floor, log10
 from typing import Any
 
 from ..reports import Html, tag
@@ -27,7 +28,12 @@ def learning_curve(log: Sequence[Mapping[str, Any]], best_epoch: int) -> str:
 def _panel(title: str, series: Series, best_epoch: int, left: int) -> Html:
     values = [value for listed in series.values() for value in listed if value is not None]
     low, high = min([0.0, *values]), max([0.0, *values])
-    high = 1.0 if len(series) > 1 and high <= 1 else high * 1.05 or 1.0
+    unit = 10.0 ** floor(log10(high or 1))
+    high = (
+        1.0
+        if len(series) > 1 and high <= 1
+        else next(n * unit for n in (1, 1.5, 2, 2.5, 5, 10) if n * unit >= high)
+    )
     epochs = len(next(iter(series.values())))
 
     def x(epoch: int) -> float:

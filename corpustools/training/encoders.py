@@ -27,7 +27,9 @@ class Encoder:
 
         With `masked`, it keeps the head that fills in masked words.
         """
-        with _loading(name, "check the name and the network, or give --encoder a folder"):
+        if (name.startswith((".", "~")) or Path(name).is_absolute()) and not Path(name).is_dir():
+            raise InputError("--encoder names no folder", name)
+        with _loading(name, "give --encoder a folder, or another name, such as FacebookAI/xlm-roberta-base"):
             config = AutoConfig.from_pretrained(name, trust_remote_code=False)
             _adjust(config, layers, dropout)
             tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
@@ -38,6 +40,8 @@ class Encoder:
             raise InputError(f"the encoder lacks weights, such as {missing[0]}", name)
         if len(tokenizer) <= len(tokenizer.all_special_ids):
             raise InputError("the encoder has no tokenizer files", name)
+        if tokenizer.vocab_size > model.get_input_embeddings().num_embeddings:
+            raise InputError("the tokenizer has more sub-words than the encoder, so it is another model's", name)
         return cls(model.float(), tokenizer)
 
     @classmethod
@@ -73,10 +77,12 @@ def _adjust(config: Any, layers: int | None, dropout: float | None) -> None:
         if not 1 <= layers <= config.num_hidden_layers:
             raise UsageError(f"--layers must be from 1 to the encoder's {config.num_hidden_layers}")
         config.num_hidden_layers = layers
+        if getattr(config, "layer_types", None):
+            config.layer_types = config.layer_types[:layers]
     if dropout is not None:
-        for name in ("hidden_dropout_prob", "attention_probs_dropout_prob", "dropout", "attention_dropout"):
-            if hasattr(config, name):
-                setattr(config, name, dropout)
+        for name, value in config.to_dict().items():
+            if ("dropout" in name or name.endswith("pdrop")) and isinstance(value, float):
+                setattr(config, name, float(dropout))
 
 
 @contextmanager

@@ -9,15 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from .. import __version__
-from ..errors import InputError
-from ..files import PathLike, write_text
+from ..errors import InputError, UsageError
+from ..files import PathLike, is_stream, write_text
 
 FORMAT = "corpustools-model"
 VERSION = 1
 CARD = "model.json"
 WEIGHTS = "weights.safetensors"
 CHECKPOINT = "checkpoint.safetensors"
-_PLAN = "plan.json"
+_PLAN = ".plan.json"
+_REPLACED = ".replaced"
 
 
 def fingerprint(data: Iterable[object]) -> str:
@@ -29,7 +30,12 @@ def fingerprint(data: Iterable[object]) -> str:
 
 
 def write_card(folder: Path, task: str, content: Mapping[str, Any]) -> None:
-    card = {"format": FORMAT, "version": VERSION, "task": task, "corpustools": __version__, **content}
+    _write_card(
+        folder, {"format": FORMAT, "version": VERSION, "task": task, "corpustools": __version__, **content}
+    )
+
+
+def _write_card(folder: Path, card: Mapping[str, Any]) -> None:
     write_text(json.dumps(card, ensure_ascii=False, indent=1, allow_nan=False) + "\n", folder / CARD)
 
 
@@ -56,22 +62,63 @@ def building(target: PathLike, plan: Mapping[str, Any], *, restart: bool = False
 
     `plan` is all that the result depends on. An unfinished run with the same plan is taken up again.
     """
+    if is_stream(target):
+        raise UsageError("a model is a folder; name one with -o")
     final = Path(target).resolve()
     draft = _draft_of(final)
     _check_replaceable(final, str(target))
-    _take_up(draft, json.loads(json.dumps(plan)), restart)
+    with _locked(draft):
+        _take_up(draft, json.loads(json.dumps(plan)), restart)
+        try:
+            yield draft
+        except BaseException:
+            if not any(draft.rglob("*.safetensors")):  # nothing to go on from
+                shutil.rmtree(draft)
+            raise
+        for spent in [*draft.rglob(CHECKPOINT), *draft.rglob(".*.part")]:
+            spent.unlink()
+        own = [name for name in _files(draft) if name != _PLAN]
+        _write_card(draft, read_card(draft) | {"files": own})
+        _publish(draft, final)
+
+
+@contextmanager
+def _locked(draft: Path) -> Iterator[None]:
+    """The system releases the lock of a run that is killed."""
+    from filelock import FileLock, Timeout
+
+    path = draft.with_name(f".{draft.name}.lock")
+    path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        yield draft
-    except BaseException:
-        if not any(draft.rglob("*.safetensors")):  # nothing to go on from
-            shutil.rmtree(draft)
-        raise
-    for spent in [draft / _PLAN, *draft.rglob(CHECKPOINT)]:
-        spent.unlink()
+        lock = FileLock(path).acquire(timeout=0)
+    except Timeout:
+        raise InputError("another run is training here; wait for it, or name another -o", str(draft)) from None
+    try:
+        with lock:
+            yield
+    finally:
+        path.unlink(missing_ok=True)
+
+
+def _publish(draft: Path, final: Path) -> None:
+    """The new model takes the old one's place. Files that the user has put there stay."""
     if final.exists():
-        final.rename(draft / "replaced")
+        trained = read_card(final).get("files", ()) if (final / CARD).exists() else ()
+        for name in set(_files(final)).difference(trained):
+            kept = draft / name
+            while kept.exists():
+                kept = kept.with_name(f"{kept.name}.old")
+            kept.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(final / name, kept, follow_symlinks=False)
+        final.rename(draft / _REPLACED)
     draft.rename(final)
-    shutil.rmtree(final / "replaced", ignore_errors=True)
+    shutil.rmtree(final / _REPLACED, ignore_errors=True)
+    (final / _PLAN).unlink()
+
+
+def _files(folder: Path) -> list[str]:
+    found = (path for path in folder.rglob("*") if path.is_symlink() or not path.is_dir())
+    return sorted(path.relative_to(folder).as_posix() for path in found)
 
 
 def _draft_of(final: Path) -> Path:

@@ -14,7 +14,7 @@ import torch
 from .. import notes
 from ..errors import UsageError
 from ..files import write_text
-from .checkpoints import Run
+from .checkpoints import Run, checksum
 from .curve import learning_curve
 from .devices import Device
 from .folder import CHECKPOINT
@@ -71,6 +71,8 @@ def fit(lesson: Lesson[Example], schedule: Schedule, device: Device, folder: Pat
     lengths = [example.length for example in lesson.examples]
     per_epoch = len(schedule.batches(lengths, 0))
     steps, saved = per_epoch * schedule.epochs, time.monotonic()
+    if schedule.warmup >= steps:
+        notes.remark(f"the run's {steps:,} steps end before the rate is at its peak; lower --warmup")
     while not _is_over(run, schedule):
         epoch = len(run.standing.log)
         lesson.network.train()
@@ -114,7 +116,8 @@ def _start(lesson: Lesson[Example], schedule: Schedule, device: Device, folder: 
         decay = schedule.weight_decay if tensor.ndim > 1 else 0.0  # as in BERT, none for biases and norms
         groups.setdefault((next(own, schedule.learning_rate), decay), []).append(tensor)
     settings = [{"params": group, "peak": rate, "weight_decay": decay} for (rate, decay), group in groups.items()]
-    run = Run(dict(weights), torch.optim.AdamW(settings, eps=schedule.eps, fused=True), device.scaler())
+    optimizer = torch.optim.AdamW(settings, eps=schedule.eps, fused=True)
+    run = Run(checksum(lesson.network), dict(weights), optimizer, device.scaler())
     folder.mkdir(parents=True, exist_ok=True)
     if (folder / CHECKPOINT).exists():
         run.restore(folder / CHECKPOINT)

@@ -178,3 +178,12 @@ def test_real_votes_are_compared_with_the_experts(data):
     assert result["anaphors"] == len(set(crowd["anaphor"].to_pylist())) > 1
     assert result["multi_f1"] == pytest.approx(f1_score(gold >= 7 / 16, voted >= 7 / 16))
     assert result["pooled_ap"] == pytest.approx(average_precision_score(gold >= 7 / 16, voted))
+
+
+def test_the_two_sides_may_differ_in_encoding(run, write):
+    table = "anaphor,antecedent,anaphor_text,score\ns:1-2,s:0-1,あ,1\ns:1-2,s:2-3,あ,0\n"
+    sides = [write("gold.csv", table.encode("cp932")), write("ours.csv", table), "--encoding", "cp932"]
+    assert "--predicted-encoding" in run("evaluate", "bridging", *sides, status=1).stderr
+    assert (
+        '"multi_f1": 1.0' in run("evaluate", "bridging", *sides, "--predicted-encoding", "utf-8", "--json").stdout
+    )

@@ -204,3 +204,11 @@ def test_coreferent_mentions_are_rhoknps(data, caplog):
     assert {pair for pair in ours if pair[0] not in with_special} == {
         p for p in theirs if p[0] not in with_special
     }
+
+
+def test_a_document_that_nobody_labelled_is_counted(run, write):
+    bare = write("a.knp", "# S-ID:a-1\n* -1D\n+ -1D\n家 いえ 家 名詞 6 普通名詞 1 * 0 * 0\nEOS\n")
+    assert (
+        "no <rel> tag at all, which pass for having no bridging (see --docs): 1"
+        in run("essentiality", bare).stderr
+    )

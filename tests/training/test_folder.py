@@ -5,6 +5,8 @@ import pytest
 from corpustools import InputError
 from corpustools.training.folder import building, read_card, write_card
 
+pytest.importorskip("filelock")
+
 
 def stopped_run(target, plan):
     with pytest.raises(KeyboardInterrupt), building(target, plan) as draft:
@@ -49,3 +51,20 @@ def test_a_newer_model_asks_for_an_upgrade(tmp_path, write):
     write("model.json", json.dumps({"format": "corpustools-model", "version": 2}))
     with pytest.raises(InputError, match=r"version 2.*upgrade"):
         read_card(tmp_path)
+
+
+def test_files_that_the_user_put_into_a_model_outlive_retraining(tmp_path, write):
+    with building(tmp_path / "m", {}) as draft:
+        write_card(draft, "bridging", {})
+        (draft / "stale.safetensors").write_text("old")
+    mine = [write("m/test.tsv", "mine"), write("m/notes/a.md", "mine")]
+    finished_run(tmp_path / "m", {})
+    assert [path.read_text() for path in mine] == ["mine"] * 2
+    assert not (tmp_path / "m/stale.safetensors").exists()
+
+
+def test_two_runs_cannot_share_a_folder(tmp_path):
+    with building(tmp_path / "m", {}) as draft:
+        with pytest.raises(InputError, match="another run"):
+            finished_run(tmp_path / "m", {})
+        write_card(draft, "bridging", {})

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from corpustools import UsageError, collect_notes
+from corpustools import InputError, UsageError, collect_notes
 from corpustools.training.schedule import Schedule
 
 torch = pytest.importorskip("torch")
@@ -95,3 +95,11 @@ def test_a_loss_that_overflows_ends_the_run(tmp_path):
 def test_a_device_that_is_not_there_is_refused(name):
     with pytest.raises(UsageError, match="--device"):
         Device.choose(name)
+
+
+def test_a_checkpoint_of_a_network_that_began_otherwise_is_refused(tmp_path):
+    loop.fit(line_lesson()[0], Schedule(1, 4, 0.1), CPU, tmp_path)
+    other = line_lesson()[0]
+    torch.nn.init.zeros_(other.network[0].weight)
+    with pytest.raises(InputError, match="--restart"):
+        loop.fit(other, Schedule(1, 4, 0.1), CPU, tmp_path)

@@ -35,5 +35,6 @@ def test_the_interval_over_seeds_is_scipys():
     values = [0.61, 0.64, 0.66]
     assert spread(values)["mean"] == pytest.approx(1.91 / 3)
     assert spread(values)["ci"] == pytest.approx(list(stats.ttest_1samp(values, 0).confidence_interval()))
+    assert spread([0.1, 0.9])["ci"] == [0, 1]
     assert spread([0.5]) == {"mean": 0.5, "ci": None}
     assert spread([0.5, None]) == {"mean": None, "ci": None}

@@ -1,6 +1,6 @@
 """A question as the network takes it: windows of sub-words, the nouns in them, and the pairs to score."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -25,7 +25,8 @@ class Example:
     """A window is a start mark, text, an end mark and the five specials, whose ids are -1 to -5.
 
     `pairs` holds two indices into `slots` for each pair. The first `asked` are the question's; after them comes
-    `[NULL]` for each anaphor that lacked it, since calibration needs it. `gold` is for those asked.
+    `[NULL]` for each anaphor that lacked it, since calibration needs it. `gold` is for those asked. `unknown`
+    counts the sub-words that the encoder lacks.
     """
 
     windows: list[list[int]]
@@ -37,6 +38,8 @@ class Example:
     asked: int
     gold: Floats
     loss: str
+    windowed: bool
+    unknown: int
 
     @property
     def length(self) -> int:
@@ -49,6 +52,13 @@ class Example:
     @cached_property
     def rivals(self) -> Indices:
         return rivals_of(self.anaphor[: self.asked], self.gold)
+
+
+def account_for(examples: Iterable[Example]) -> None:
+    """Say what the encoder could not take as it stood."""
+    for example in examples:
+        notes.count("documents longer than the encoder's input, read in windows", example.windowed)
+        notes.count("sub-words that the encoder does not know", example.unknown)
 
 
 def rivals_of(anaphor: Indices, gold: Floats) -> Indices:
@@ -77,7 +87,6 @@ class Preparing:
             Subwords.of(question.document, self.tokenizer, spaced=self.spaced), self.length - RESERVED
         )
         slots = [layout.pair(anaphor, other) for anaphor, other in pairs]
-        notes.count("documents longer than the encoder's input, read in windows", len(layout.windows) > 1)
         return Example(
             [self._marked(layout.subwords.ids[run.start : run.stop]) for run in layout.used],
             list(layout.slots),
@@ -88,6 +97,8 @@ class Preparing:
             len(question.pairs),
             np.array(gold, dtype=np.float64),
             self.loss,
+            len(layout.windows) > 1,
+            layout.subwords.ids.count(self.tokenizer.unk_token_id),
         )
 
     def _marked(self, ids: list[int]) -> list[int]:

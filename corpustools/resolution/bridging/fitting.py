@@ -12,19 +12,21 @@ from torch import Tensor
 
 from ... import notes
 from ...evaluation import bridging_metrics
+from ...model.document import Document
 from ...training.devices import Device
 from ...training.folder import WEIGHTS, fingerprint
 from ...training.loop import Figures, Lesson, fit, infer, seeded
 from ...training.schedule import Schedule
 from ...training.weights import load_weights, save_weights
 from .calibration import Calibration, Outputs
-from .examples import Example
+from .examples import Example, account_for
 from .features import features_of, vocabulary_of
 from .model import BridgingModel, outputs_of
 from .network import BridgingNetwork
 from .questions import Floats, Question
 from .scorer import summed_loss
 from .settings import Settings
+from .syntax import Tree, unit_name
 
 CRITERION = "pooled_ap"  # what the paper's authors tuned on
 _SCORER_ALONE: dict[str, Any] = {"batch_size": 16, "learning_rate": 1e-3, "warmup": 50}
@@ -42,23 +44,33 @@ class Data:
 
 
 def _summary(answered: Answered) -> dict[str, Any]:
-    content = (
-        (question.document.id, [s.text() for s in question.document.sentences], question.pairs, gold.tolist())
-        for question, gold in answered
-    )
+    questions = [question for question, _ in answered]
     return {
-        "documents": len({question.document.id for question, _ in answered}),
-        "pairs": sum(len(gold) for _, gold in answered),
-        "fingerprint": fingerprint(content),
+        "documents": len({question.document.id for question in questions}),
+        "pairs": sum(len(question.pairs) for question in questions),
+        "max_distance": max(question.max_distance for question in questions),
+        "units": unit_name(questions[0].document),
+        "fingerprint": fingerprint((_content(q.document), q.pairs, gold.tolist()) for q, gold in answered),
     }
 
 
-def train_one(data: Data, settings: Settings, schedule: Schedule, device: Device, folder: Path) -> None:
+def _content(document: Document) -> object:
+    """All of a document that a model may read."""
+    return document.id, [sentence.text() for sentence in document.sentences], Tree.of(document).units
+
+
+def train_one(
+    data: Data, settings: Settings, schedule: Schedule, device: Device, folder: Path, first: bool
+) -> None:
+    """Only the `first` of several seeds says what it found in the data."""
     named = (names for question, _ in data.train for names in features_of(question))
     vocabulary = vocabulary_of(named) if settings.features else []
     with seeded(schedule.seed):
         model = BridgingModel.new(settings, vocabulary)
     train, dev = ([model.preparing.example(*one) for one in answered] for answered in (data.train, data.dev))
+    if first:
+        names = (question.document.id for question, _ in (*data.train, *data.dev))
+        account_for(dict(zip(names, (*train, *dev), strict=True)).values())
     network = model.network
     if settings.scorer_epochs:
         alone = replace(schedule, epochs=settings.scorer_epochs, **_SCORER_ALONE)

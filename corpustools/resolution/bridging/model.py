@@ -16,7 +16,7 @@ from ...training.folder import CARD, write_card
 from ...training.loop import infer
 from ...training.weights import load_weights, save_weights
 from .calibration import Calibration, Outputs
-from .examples import Example, Preparing
+from .examples import Example, Preparing, account_for
 from .network import BridgingNetwork
 from .questions import Floats, Question
 from .scorer import PairScorer
@@ -78,13 +78,16 @@ class BridgingModel:
         """From 0 to 1, for each question's pairs in turn."""
         if self.calibration is None:
             raise RuntimeError("the model is not calibrated")
-        outputs = self.outputs([self.preparing.example(question) for question in questions], device)
-        return self.calibration.scores(outputs)
+        examples = [self.preparing.example(question) for question in questions]
+        account_for(examples)
+        return self.calibration.scores(self.outputs(examples, device))
 
 
 def outputs_of(examples: Sequence[Example], scores: Sequence[Tensor]) -> Outputs:
     """A network's scores for the pairs that were asked, one example after another."""
     raw = np.concatenate([own.numpy() for own in scores]).astype(float)
+    if not np.isfinite(raw).all():
+        raise UsageError("the network's outputs are no numbers; train with a lower --learning-rate")
     firsts = np.cumsum([0, *(example.anaphor.max() + 1 for example in examples)])
     anaphor = np.concatenate([example.anaphor + first for example, first in zip(examples, firsts, strict=False)])
     outputs = Outputs.of(anaphor, np.concatenate([example.null for example in examples]), raw)

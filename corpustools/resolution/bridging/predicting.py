@@ -12,16 +12,18 @@ from ... import notes
 from ...candidates import candidate_pairs
 from ...corpus import Corpus
 from ...corpus.addressed import addressed_documents
-from ...errors import UsageError
+from ...errors import InputError, UsageError
 from ...tables import links
 from ...tables.reading import TableLike, read_table
 from ...tables.rows import LINK_COLUMNS, Row, Rows
 from ...training import require_torch
 from ...training.folder import read_card
 from .questions import Floats, Question, questions_of
+from .syntax import unit_name
 
 Score = Callable[[Sequence[Question]], Floats]
 _DOCUMENTS_AT_ONCE = 128
+_VERDICTS = ("relation", "selected", "best", "workers", "votes")
 
 
 def trained_scores(folder: Path, card: Mapping[str, Any], device: str) -> Score:
@@ -44,11 +46,29 @@ def trained_scores(folder: Path, card: Mapping[str, Any], device: str) -> Score:
     return score
 
 
-def predict_bridging(score: Score, corpus: Corpus, pairs: TableLike | None, max_distance: int | None) -> Rows:
-    if pairs is not None and max_distance is not None:
-        raise UsageError("--pairs lists the pairs already; give --max-distance to corpustools pairs")
-    asked = _candidates(corpus, max_distance) if pairs is None else _listed(corpus, pairs)
-    return Rows((*LINK_COLUMNS, "score"), _scored(score, asked))
+def predict_bridging(
+    score: Score, corpus: Corpus, pairs: TableLike | None, max_distance: int | None, taught: Mapping[str, Any]
+) -> Rows:
+    """`taught` describes a trained model's training data, and is empty for a baseline."""
+    if pairs is not None:
+        if max_distance is not None:
+            raise UsageError("--pairs lists the pairs already; give --max-distance to corpustools pairs")
+        return _listed(_checking(score, taught), corpus, pairs)
+    asked = _candidates(corpus, taught.get("max_distance") if max_distance is None else max_distance)
+    if max_distance is None and "max_distance" in taught:
+        notes.remark(f"--max-distance is {taught['max_distance']}, as in the model's training pairs")
+    return Rows((*LINK_COLUMNS, "score"), _scored(_checking(score, taught), asked))
+
+
+def _checking(score: Score, taught: Mapping[str, Any]) -> Score:
+    def checked(questions: Sequence[Question]) -> Floats:
+        for question in questions:
+            if taught.get("units", own := unit_name(question.document)) != own:
+                cause = f"the model was trained on {taught['units']}, and this corpus has {own}"
+                raise InputError(cause, question.document.path)
+        return score(questions)
+
+    return checked
 
 
 def _candidates(corpus: Corpus, max_distance: int | None) -> Iterator[Question]:
@@ -58,15 +78,22 @@ def _candidates(corpus: Corpus, max_distance: int | None) -> Iterator[Question]:
             yield Question.of(document, [(row[1], row[2]) for row in rows])
 
 
-def _listed(corpus: Corpus, pairs: TableLike) -> Iterator[Question]:
+def _listed(score: Score, corpus: Corpus, pairs: TableLike) -> Rows:
+    """The table's rows in its order. Its own columns pass through, but for what other steps said of a pair."""
     table = read_table(pairs)
     table.require("antecedent")
     (questions,) = questions_of(corpus, [(table, links.anaphors(table), links.antecedents(table))])
-    for done, question in enumerate(questions):
+    scored = _scored(score, iter(questions))
+    found: dict[int, Row] = {}
+    for done, question in enumerate(questions, 1):
+        found.update(zip(question.rows, islice(scored, len(question.rows)), strict=True))
         notes.progress(done, len(questions))
-        distinct = list(dict.fromkeys(question.pairs))
-        notes.count("repeated rows dropped", len(question.pairs) - len(distinct))
-        yield Question(question.document, distinct, [])
+    rows = sorted(found)
+    ours = {table.find(name) for name in (*LINK_COLUMNS, "score", *_VERDICTS)}
+    own = links.passed_through(table.take(rows), [name for name in table.columns if name not in ours])
+    extras = own.rows if own.columns else [()] * len(rows)
+    joined = ((*found[row][:-1], *extra, found[row][-1]) for row, extra in zip(rows, extras, strict=True))
+    return Rows((*LINK_COLUMNS, *own.columns, "score"), joined, own.types)
 
 
 def _scored(score: Score, asked: Iterator[Question]) -> Iterator[Row]:
@@ -80,4 +107,4 @@ def _scored(score: Score, asked: Iterator[Question]) -> Iterator[Row]:
             }
             for anaphor, other in question.pairs:
                 addresses, texts = zip(shown[anaphor], shown[other], strict=True)
-                yield (document.id, *addresses, *texts, float(f"{next(scores):.6g}"))
+                yield (document.id, *addresses, *texts, float(f"{next(scores):.10g}"))

@@ -42,6 +42,12 @@ class Question:
         }
         return cls(document, [(places[anaphor], places.get(other, other)) for anaphor, other in links], [*rows])
 
+    @property
+    def max_distance(self) -> int:
+        """In sentences, between the two ends of any pair."""
+        in_text = ((anaphor, other) for anaphor, other in self.pairs if not isinstance(other, str))
+        return max((abs(anaphor[0].sentence - other[0].sentence) for anaphor, other in in_text), default=0)
+
 
 def questions_of(corpus: Corpus, tables: Sequence[Links]) -> list[list[Question]]:
     """Each table's rows by document, checked against the corpus, which is read once."""

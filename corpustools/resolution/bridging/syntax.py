@@ -94,6 +94,10 @@ class Tree:
             self.by_token[index, at] = unit
 
 
+def unit_name(document: Document) -> str:
+    return "base phrases" if base_phrases(document) else "words"
+
+
 def _head_and_marker(tokens: Sequence[Token]) -> tuple[Token, str]:
     """屋根 and には、 for 屋根には、."""
     tail = len(list(takewhile(lambda token: token.tag.startswith(_FUNCTION_WORDS), reversed(tokens[1:]))))

@@ -75,17 +75,30 @@ def train_bridging(
     data = _read(as_corpus(corpus), as_list(train), dev)
     name = str(encoder or (JAPANESE_ENCODER if base_phrases(data.train[0][0].document) else OTHER_ENCODER))
     settings = replace(settings, encoder=name, spaced=_wants_spaces(name) if spaced is None else spaced)
+    if warmup is None:
+        schedules = [_with_fitting_warmup(own, len(data.train)) for own in schedules]
     plan = {**asdict(settings), **asdict(schedules[0]), "seeds": seeds, **data.summary}
     with building(output, plan, restart=restart) as draft:
         folders = [draft / f"seed-{own.seed}" for own in schedules] if seeds > 1 else [draft]
         for number, (own, folder) in enumerate(zip(schedules, folders, strict=True)):
             if not (folder / CARD).exists():
                 with notes.share_of_progress(number, seeds):
-                    train_one(data, settings, own, where, folder)
+                    train_one(data, settings, own, where, folder, number == 0)
         result = _result(folders)
         if seeds > 1:
-            write_card(draft, "bridging", {"members": [folder.name for folder in folders], **result})
+            write_card(
+                draft, "bridging", {"members": [folder.name for folder in folders], "data": data.summary, **result}
+            )
+    notes.remark("the epoch and the thresholds were chosen on --dev, so report figures from other documents")
     return result
+
+
+def _with_fitting_warmup(schedule: Schedule, examples: int) -> Schedule:
+    """The presets are for thousands of documents. With a few, their warm-up would outlast the run."""
+    most = schedule.epochs * -(-examples // schedule.batch_size) // 5
+    if schedule.warmup > most:
+        notes.remark(f"the preset's warm-up is cut to {most} steps, a fifth of this run")
+    return replace(schedule, warmup=min(schedule.warmup, most))
 
 
 def _preset(name: str, **given: Any) -> Preset:
@@ -132,4 +145,8 @@ def _check(gold: Gold, questions: list[Question]) -> None:
 def _result(folders: list[Path]) -> dict[str, Any]:
     cards = [read_card(folder) for folder in folders]
     runs = [{"seed": card["schedule"]["seed"], "epoch": card["epoch"], **card["dev"]} for card in cards]
-    return {"runs": runs, "dev": {key: spread([run[key] for run in runs]) for key in cards[0]["dev"]}}
+    figures = {key: [run[key] for run in runs] for key in cards[0]["dev"]}
+    return {
+        "runs": runs,
+        "dev": {key: spread(own, -1 if key == "spearman" else 0) for key, own in figures.items()},
+    }

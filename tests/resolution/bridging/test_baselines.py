@@ -66,6 +66,7 @@ def test_an_unknown_model_is_told_the_names(run, house):
 
 def test_pairs_and_max_distance_choose_the_rows(run, house, write):
     assert len(run("predict", "null", house, "--max-distance", 0).rows()) == 3 * 2 + 4 * 5
-    pairs = write("pairs.csv", "Anaphor;Antecedent\nh-2:0-2;h-1:0-2\nh-2:0-2;[null]\n")
+    pairs = write("pairs.csv", "Anaphor;Antecedent;id;score\nh-2:0-2;h-1:0-2;007;0\nh-2:0-2;[null];008;1\n")
     rows = run("predict", "nearest", house, "--pairs", pairs).rows()
     assert [(row["antecedent"], row["score"]) for row in rows] == [("h-1:0-2", "1.0"), ("[NULL]", "0.0")]
+    assert [row["id"] for row in rows] == ["007", "008"]

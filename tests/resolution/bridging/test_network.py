@@ -4,7 +4,6 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from corpustools import collect_notes
 from corpustools.model.document import Document, Piece, Sentence, Token
 from corpustools.resolution.bridging.questions import Question
 from corpustools.resolution.bridging.settings import Settings
@@ -94,9 +93,7 @@ def test_in_a_long_document_each_pair_reads_its_own_words(encoder):
     question = Question.of(
         document(" ".join(letters), after=" "), [(f"s0:{b}-{b + 1}", f"s0:{a}-{a + 1}") for b, a in asked]
     )
-    with collect_notes() as notes:
-        example = model.preparing.example(question)
-    assert notes.counts == {"documents longer than the encoder's input, read in windows": 1}
+    example = model.preparing.example(question)
     assert {len(window) for window in example.windows} == {16}
     ids = [example.windows[window][place] for window, (place,) in example.slots]
     expected = model.encoder.tokenizer.convert_tokens_to_ids(list(letters))

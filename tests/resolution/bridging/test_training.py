@@ -53,7 +53,8 @@ def test_the_command_leaves_a_folder_without_pickles_that_predict_reads(run, jap
     assert "dev documents that are also trained on, which flatters the dev figures: 5" in result.stderr
     stored = card(tmp_path / "model")
     assert (stored["version"], stored["settings"]["loss"]) == (1, "mse")
-    assert [stored["schedule"][key] for key in ("learning_rate", "warmup", "batch_size")] == [5e-5, 280, 32]
+    assert [stored["schedule"][key] for key in ("learning_rate", "warmup", "batch_size")] == [5e-5, 0, 32]
+    assert "warm-up is cut to 0 steps" in result.stderr
     assert stored["data"]["train"]["pairs"] == 2 * stored["data"]["dev"]["pairs"]
     files = [path for path in (tmp_path / "model").rglob("*") if path.is_file()]
     assert {path.suffix for path in files} == {".json", ".jsonl", ".safetensors", ".svg"}
@@ -92,7 +93,8 @@ def test_several_seeds_give_a_mean_an_interval_and_mean_scores(quick, japanese, 
     figures = [line["pooled_ap"] for line in result["runs"]]
     assert [line["seed"] for line in result["runs"]] == [4, 5, 6] and len(set(figures)) == 3
     low, high = result["dev"]["pooled_ap"]["ci"]
-    assert (low + high) / 2 == pytest.approx(sum(figures) / 3)
+    assert 0 <= low < result["dev"]["pooled_ap"]["mean"] == pytest.approx(sum(figures) / 3)
+    assert sum(figures) / 3 < high <= 1
     each = [scores(tmp_path / "model" / f"seed-{seed}", japanese) for seed in (4, 5, 6)]
     assert scores(tmp_path / "model", japanese) == pytest.approx(
         [sum(n) / 3 for n in zip(*each, strict=True)], 1e-4
@@ -114,6 +116,35 @@ def test_english_is_trained_and_scored_alike(quick, samples, tmp_path):
     corpustools.train_bridging(**quick | english, output=tmp_path / "model")
     predicted = corpustools.predict(tmp_path / "model", corpus)
     assert corpustools.evaluate_bridging(gold, predicted, bootstrap=0)["single_f1"] > 0.7
+    with pytest.raises(InputError, match="trained on words, and this corpus has base phrases"):
+        corpustools.predict(tmp_path / "model", quick["corpus"])
+
+
+def test_predict_asks_as_far_back_as_the_training_pairs_did(quick, japanese, tmp_path):
+    pairs = corpustools.pairs(japanese, specials=True, max_distance=1)
+    near = corpustools.essentiality(japanese, pairs=pairs)
+    with corpustools.collect_notes() as notes:
+        corpustools.train_bridging(**quick | {"train": [near, near], "epochs": 1}, max_length=16, output=tmp_path)
+    assert notes.counts["documents longer than the encoder's input, read in windows"] == 5
+    assert len(corpustools.predict(tmp_path, japanese)) == len(pairs)
+    assert len(corpustools.predict(tmp_path, japanese, max_distance=2)) > len(pairs)
+
+
+def test_outputs_that_overflow_in_the_last_step_end_the_run(quick, tmp_path):
+    with pytest.raises(UsageError, match="lower --learning-rate"):
+        settings = {"epochs": 1, "batch_size": 32, "learning_rate": 1e38}
+        corpustools.train_bridging(**quick | settings, output=tmp_path / "model")
+
+
+def test_layers_cuts_an_encoder_whose_layers_have_types(quick, encoder, japanese, tmp_path):
+    from transformers import ModernBertConfig, ModernBertModel
+
+    folder = shutil.copytree(encoder, tmp_path / "modern")
+    marks = {f"{name}_token_id": 0 for name in ("pad", "bos", "eos", "cls", "sep")}
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
+    ModernBertModel(ModernBertConfig(vocab_size=1000, **sizes, **marks)).save_pretrained(folder)
+    corpustools.train_bridging(**quick | {"encoder": folder, "epochs": 1}, layers=1, output=tmp_path / "model")
+    assert len(set(scores(tmp_path / "model", japanese))) > 100
 
 
 @pytest.mark.parametrize(
