@@ -13,7 +13,7 @@ demo: $(VENV)/core.stamp
 setup: $(VENV)/all.stamp
 
 test: setup
-	$(BIN)/python -m pytest -q
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -q -n 2 --dist loadfile
 
 lint: setup
 	$(BIN)/ruff check .
