@@ -23,8 +23,8 @@ from corpustools.resolution.one_anaphora.verdicts import Verdict
 
 GOLD = [Path(__file__).parent.parent / f"datasets/one-anaphora/{name}.ana" for name in ("ewt", "gum")]
 TAGS = {"treebank": "treebank", "nltk": "NLTK", "spacy": "spaCy"}
-# bert-base is out of one CPU core's reach. These are 3 layers of 384 units.
-SMALL_BERT = {"encoder": "sentence-transformers/all-MiniLM-L6-v2", "layers": 3, "max_length": 64, "epochs": 3}
+# bert-base is out of one CPU core's reach. This has 6 layers of 384 units.
+SMALL_BERT: dict[str, Any] = {"encoder": "sentence-transformers/all-MiniLM-L6-v2", "max_length": 48, "epochs": 2}
 Figures = dict[str, Any]
 
 
@@ -77,9 +77,8 @@ RUNS = {
     "builtin": Run("`builtin` †", "treebank", partial(baseline, "builtin")),
     "builtin-nltk": Run("`builtin` †", "nltk", partial(baseline, "builtin")),
     "mlp": _model("`mlp`", model="mlp"),
-    "mlp-augment": _model("`mlp --augment 400`", model="mlp", augment=400),
     "bilstm": _model("`bilstm`", model="bilstm"),
-    "bert": _model("`bert`, small ‡", model="bert", learning_rate=1e-4, **SMALL_BERT),
+    "bert": _model("`bert`, small ‡", model="bert", learning_rate=2e-4, **SMALL_BERT),
     "linear": _model("`linear` †", model="linear"),
     "linear-augment": _model("`linear --augment 400` †", model="linear", augment=400),
     "cloze": _model("`cloze` †", model="cloze"),
