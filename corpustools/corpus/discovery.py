@@ -79,6 +79,7 @@ def find_files(source: Source, format: str | None) -> list[CorpusFile]:
         found = [(source, name)]
     else:
         cause = "there is nothing in it" if not head(source).strip() else "cannot tell its format"
+        cause += " (raw text needs corpustools tag first)" * (source.suffix == ".txt")
         raise InputError(f"{cause}; --from names one of {', '.join(FORMAT_NAMES)}", source.name)
     try:
         return [CorpusFile(file, name, Path(file.path).stat().st_size) for file, name in found]

@@ -75,9 +75,12 @@ def _figures(right: int, predicted: int, gold: int) -> dict[str, Any]:
 def _count_oddities(gold: Answers, predicted: Answers) -> None:
     several = sum(len(chosen) > 1 for chosen in predicted.antecedents.values())
     notes.count("anaphors with several predicted antecedents, which count as wrong", several)
-    if gold.rejected:
-        unjudged = predicted.antecedents.keys() - gold.antecedents.keys() - gold.rejected
-        notes.count("predicted anaphors that gold does not list, which count as wrong", len(unjudged))
+    unlisted = len(predicted.antecedents.keys() - gold.antecedents.keys() - gold.rejected)
+    notes.count("predicted anaphors that gold does not list, which count as wrong", unlisted)
+    if unlisted > len(predicted.antecedents) / 4:
+        notes.remark(
+            "gold lacks many predicted anaphors; if it is for part of the corpus, use --corpus and --docs"
+        )
     if predicted.antecedents and predicted.antecedents.keys().isdisjoint(gold.antecedents):
         notes.remark("the two sides have no anaphor in common; --corpus checks that they count tokens alike")
     for name, side in (("gold has", gold), ("the predictions have", predicted)):

@@ -112,3 +112,8 @@ def test_tables_that_would_give_a_wrong_figure_are_refused(bnc, gold, cause):
 
 def test_two_files_are_needed(run, samples):
     assert "GOLD and PREDICTED" in run("evaluate", "one-anaphora", samples / "standoff/gold.ana", status=2).stderr
+
+
+def test_gold_for_part_of_the_corpus_is_remarked_on(run, write):
+    gold, predicted = write("g.ana", "ANA a.1 2 3\n"), write("p.ana", "ANA a.1 2 3\nANA b.1 2 3\n")
+    assert "if it is for part of the corpus" in run("evaluate", "one-anaphora", gold, predicted).stderr

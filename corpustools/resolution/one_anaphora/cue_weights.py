@@ -1,4 +1,4 @@
-"""The weights of the cues, in log odds. `builtin` uses them as they are, and training starts from them.
+"""The weights of the cues, in log odds. Training starts from them, and `builtin` selects with them as they are.
 
 They were set on 213 model-labelled anaphors in MASC, and on no text of the open set.
 """

@@ -30,6 +30,7 @@ class Data:
     examples: list[Example] = field(default_factory=list)
     made: list[Example] = field(default_factory=list)
     text: list[list[str]] = field(default_factory=list)
+    unjudged: int = 0
 
 
 def read_data(
@@ -51,7 +52,8 @@ def read_data(
         del opening.counts[reason]
     opening.pass_on()
     looking.pass_on()
-    data.examples = _labelled(ones, _merged([_checked(table, passages) for table in tables]))
+    data.examples = _labelled(ones, [_checked(table, passages) for table in tables])
+    data.unjudged = len(ones) - len(data.examples)
     random.Random(seed).shuffle(data.made)
     _check_enough(data.examples, tables[0].name)
     return data
@@ -98,11 +100,10 @@ def _checked(table: Table, passages: Passages) -> Table:
     return table
 
 
-def _merged(tables: list[Table]) -> dict[str, frozenset[str] | None]:
+def _merged(tables: list[Table], read: list[Answers]) -> dict[str, frozenset[str] | None]:
     """Each listed word's antecedents, or `None` if it is listed as no anaphor."""
     said: dict[str, frozenset[str] | None] = {}
-    for table in tables:
-        answers = Answers.of(table)
+    for table, answers in zip(tables, read, strict=True):
         for anaphor, answer in {**dict.fromkeys(sorted(answers.rejected)), **answers.antecedents}.items():
             notes.count("words that several tables list alike", int(anaphor in said))
             if said.setdefault(anaphor, answer) != answer:
@@ -111,21 +112,36 @@ def _merged(tables: list[Table]) -> dict[str, frozenset[str] | None]:
     return said
 
 
-def _labelled(ones: list[Occurrence], said: dict[str, frozenset[str] | None]) -> list[Example]:
-    """What is not listed is no anaphor. But tables that list rejections list all candidates that were judged."""
+def _labelled(ones: list[Occurrence], tables: list[Table]) -> list[Example]:
+    """What is not listed is no anaphor. But a table that lists rejections lists all candidates that were judged."""
+    answers = [Answers.of(table) for table in tables]
+    said = _merged(tables, answers)
     strays = sorted(said.keys() - {one.anaphor for one in ones})
     if strays:
         notes.count(f"listed words left out that are not one or ones, such as {strays[0]}", len(strays))
     candidates = {one for one in ones if one.template and one.anaphor not in said}
-    if None in said.values():
-        notes.count("unlisted words that match a template, left out as not judged", len(candidates))
-        ones = [one for one in ones if one not in candidates]
-    elif len(candidates) > len(said):
+    unjudged = _unjudged(candidates, ones, answers)
+    notes.count("unlisted words that match a template, left out as not judged", len(unjudged))
+    if negatives := candidates - unjudged:
+        judged = {one.doc for one in ones if one.anaphor in said}
         notes.remark(
-            f"{len(candidates):,} unlisted words match a template and count as no anaphors; if they were never "
-            "judged, keep the judged documents with --docs, or list the rejected words with [NULL]"
+            f"{len(negatives):,} unlisted words match a template and count as no anaphors, "
+            f"{sum(one.doc not in judged for one in negatives):,} of them in documents with no label; if they were "
+            "never judged, keep the judged documents with --docs, or list the rejected words with [NULL]"
         )
-    return [Example(one, said.get(one.anaphor)) for one in ones]
+    return [Example(one, said.get(one.anaphor)) for one in ones if one not in unjudged]
+
+
+def _unjudged(candidates: set[Occurrence], ones: list[Occurrence], tables: list[Answers]) -> set[Occurrence]:
+    """Beside a table of anaphors alone, one with rejections speaks only for the documents that are its own."""
+    if all(table.rejected for table in tables):
+        return candidates
+    docs = {one.anaphor: one.doc for one in ones}
+    partly = {
+        docs.get(word) for table in tables if table.rejected for word in (*table.rejected, *table.antecedents)
+    }
+    wholly = {docs.get(word) for table in tables if not table.rejected for word in table.antecedents}
+    return {one for one in candidates if one.doc in partly and one.doc not in wholly}
 
 
 def _check_enough(examples: list[Example], name: str) -> None:

@@ -74,7 +74,8 @@ def train_one_anaphora(
     tested = held_out_documents(data.examples, folds, seed) if folds else []
     divide = partial(fold, data.examples, made=data.made, augment=augment, dev=not settings.weighs_cues, seed=seed)
     whole = divide(set())
-    result: dict[str, Any] = {"model": model, **_counts(whole.train + whole.dev), "folds": folds, "held_out": None}
+    result: dict[str, Any] = {"model": model, **_counts(whole.train + whole.dev), "unjudged": data.unjudged}
+    result |= {"folds": folds, "held_out": None}
     about = {
         "schedule": asdict(schedule),
         "data": fingerprint([*map(_plain, data.examples + data.made), *data.text]),

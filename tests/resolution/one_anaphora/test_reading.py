@@ -32,6 +32,13 @@ def test_beside_rejections_an_unlisted_candidate_is_unknown(shop, write):
     assert "left out as not judged: 22" in said
 
 
+def test_one_tables_rejections_take_no_negatives_from_anothers_documents(shop, write):
+    tables = write("a.tsv", HEADER + LINK), write("b.tsv", f"{HEADER}d1.5:4-5\t[NULL]\n")
+    labels, said = read(shop, *tables)
+    assert len(labels) == 48 - 3  # the other three candidates of d1
+    assert "19 unlisted words match a template and count as no anaphors, 16 of them in documents with no" in said
+
+
 def test_what_cannot_be_learned_is_counted(shop, write):
     _, said = read(shop, write("a.tsv", f"{HEADER}{LINK}d0.1:5-6\td0.1:3-4\nd0.8:4-5\td0.1:3-4\n"))
     assert "not one or ones, such as d0.1:5-6: 1" in said
