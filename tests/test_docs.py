@@ -13,6 +13,7 @@ ROOT = Path(__file__).parent.parent
 PAGES = [
     "README.md",
     "docs/evaluation.md",
+    "docs/one-anaphora-models.md",
     *(f"docs/{name}.md" for name in ("one-anaphora", "bridging", "converting", "agreement", "aggregation")),
 ]
 pytestmark = pytest.mark.skipif(not shutil.which("bash"), reason="the examples need bash")
