@@ -12,6 +12,7 @@ import pytest
 ROOT = Path(__file__).parent.parent
 PAGES = [
     "README.md",
+    "docs/bridging-models.md",
     "docs/evaluation.md",
     "docs/one-anaphora-models.md",
     *(f"docs/{name}.md" for name in ("one-anaphora", "bridging", "converting", "agreement", "aggregation")),

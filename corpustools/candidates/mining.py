@@ -65,7 +65,7 @@ class _Miner:
         ]
         if not hits:
             return []
-        tagset = self._tagset(document, [sentence for sentence, _ in hits])
+        tagset = recognised_tagset(document, [sentence for sentence, _ in hits], self.tagsets, self.words)
         if tagset.name not in self._templates:
             self._templates[tagset.name] = compile_templates(tagset.statements + self.statements)
         return [row for sentence, places in hits for row in self._rows(document.id, sentence, places, tagset)]
@@ -80,24 +80,27 @@ class _Miner:
                 address = str(Address(sentence.id, at, at + 1))
                 yield doc, address, sentence.tokens[at].form, name, sentence.text(0, at), sentence.text(at + 1)
 
-    def _tagset(self, document: Document, sentences: list[Sentence]) -> Tagset:
-        """The one that knows most of the neighbours' tags; the target's own never counts."""
-        neighbours = Counter(
-            (token.tag, token.upos)
-            for sentence in sentences
-            for token in sentence.tokens
-            if token.form.lower() not in self.words
-        )
-        tagsets = [compile_tagset(name, statements) for name, statements in self.tagsets.items()]
-        shares = {tagset.name: _known_share(tagset, neighbours) for tagset in tagsets}
-        # What the format says holds where a few odd tags are all there is to go by.
-        presumed = document.tagset if neighbours.total() < _FEW_TAGS else None
-        if fitting := [t for t in tagsets if shares[t.name] > _ENOUGH_KNOWN or t.name == presumed]:
-            # The finer tags win over UPOS wherever they fit at all.
-            return max(fitting, key=lambda t: (t.column == "tag", shares[t.name], t.name == document.tagset))
-        tags = " ".join(token.tag or token.upos or "_" for token in sentences[0].tokens[:6])
-        cause = f"its tags ({tags} ...) are not {' or '.join(self.tagsets)}; --tagset takes another name or a file"
-        raise InputError(cause, document.path, sentences[0].line)
+
+def recognised_tagset(
+    document: Document, sentences: list[Sentence], among: dict[str, Statements], words: frozenset[str]
+) -> Tagset:
+    """The one that knows most of the neighbours' tags; those of the target `words` never count."""
+    neighbours = Counter(
+        (token.tag, token.upos)
+        for sentence in sentences
+        for token in sentence.tokens
+        if token.form.lower() not in words
+    )
+    tagsets = [compile_tagset(name, statements) for name, statements in among.items()]
+    shares = {tagset.name: _known_share(tagset, neighbours) for tagset in tagsets}
+    # What the format says holds where a few odd tags are all there is to go by.
+    presumed = document.tagset if neighbours.total() < _FEW_TAGS else None
+    if fitting := [t for t in tagsets if shares[t.name] > _ENOUGH_KNOWN or t.name == presumed]:
+        # The finer tags win over UPOS wherever they fit at all.
+        return max(fitting, key=lambda t: (t.column == "tag", shares[t.name], t.name == document.tagset))
+    tags = " ".join(token.tag or token.upos or "_" for token in sentences[0].tokens[:6])
+    cause = f"its tags ({tags} ...) are not {' or '.join(among)}; --tagset takes another name or a file"
+    raise InputError(cause, document.path, sentences[0].line)
 
 
 def _known_share(tagset: Tagset, tags: Counter[tuple[str, str]]) -> float:

@@ -1,5 +1,6 @@
 """Scoring predicted links against gold."""
 
+from .answers import Answers, open_links
 from .bridging import evaluate_bridging
 from .gold import Gold, read_gold
 from .metrics import THRESHOLD, best_threshold, bridging_metrics
@@ -8,6 +9,7 @@ from .wording import bridging_summary, one_anaphora_summary
 
 __all__ = [
     "THRESHOLD",
+    "Answers",
     "Gold",
     "best_threshold",
     "bridging_metrics",
@@ -15,5 +17,6 @@ __all__ = [
     "evaluate_bridging",
     "evaluate_one_anaphora",
     "one_anaphora_summary",
+    "open_links",
     "read_gold",
 ]

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ...candidates.word_classes import Classes, classes_of
 from ...model.document import Document, Sentence
-from .classes import Classes, classes_of
 from .examples import Example
 from .occurrences import Occurrence, occurrence, window
 from .phrases import Phrase, extent, same_noun

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from ...candidates.word_classes import Classes, classes_of
 from ...corpus.passages import WINDOW
 from ...model.address import Address
 from ...model.document import Document, Sentence
 from ...model.relations import ONE
-from .classes import Classes, classes_of
 
 HYPHENS = ("-", "‐", "‑")
 

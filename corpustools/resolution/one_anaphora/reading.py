@@ -10,7 +10,7 @@ from ... import notes
 from ...corpus import Corpus
 from ...corpus.passages import Passage, Passages, passages_in, sentences_of
 from ...errors import InputError
-from ...evaluation.answers import Answers, open_links
+from ...evaluation import Answers, open_links
 from ...model.document import Document
 from ...tables import links
 from ...tables.reading import TableLike
@@ -113,7 +113,7 @@ def _merged(tables: list[Table], read: list[Answers]) -> dict[str, frozenset[str
 
 
 def _labelled(ones: list[Occurrence], tables: list[Table]) -> list[Example]:
-    """What is not listed is no anaphor. But a table that lists rejections lists all candidates that were judged."""
+    """What is not listed is no anaphor. But a table with rejections lists all candidates that were judged."""
     answers = [Answers.of(table) for table in tables]
     said = _merged(tables, answers)
     strays = sorted(said.keys() - {one.anaphor for one in ones})
@@ -126,8 +126,8 @@ def _labelled(ones: list[Occurrence], tables: list[Table]) -> list[Example]:
         judged = {one.doc for one in ones if one.anaphor in said}
         notes.remark(
             f"{len(negatives):,} unlisted words match a template and count as no anaphors, "
-            f"{sum(one.doc not in judged for one in negatives):,} of them in documents with no label; if they were "
-            "never judged, keep the judged documents with --docs, or list the rejected words with [NULL]"
+            f"{sum(one.doc not in judged for one in negatives):,} of them in documents with no label; if they "
+            "were never judged, keep the judged documents with --docs, or list rejected words with [NULL]"
         )
     return [Example(one, said.get(one.anaphor)) for one in ones if one not in unjudged]
 

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
-from ...candidates.mining import TAGSETS, _Miner
-from ...candidates.patterns import EDGE, Test, Word, parse_test
-from ...candidates.rulefiles import Tagset, compile_templates, read_statements
-from ...errors import InputError
-from ...model.document import Document, Sentence, Token
-from ...model.relations import ONE
+from ..errors import InputError
+from ..model.document import Document, Sentence, Token
+from ..model.relations import ONE
+from .mining import TAGSETS, recognised_tagset
+from .patterns import EDGE, Test, Word, parse_test
+from .rulefiles import Statements, Tagset, compile_templates, read_statements
 
 _NUMERAL = ("CD", "CRD", "MC1", "NUM")
 
@@ -46,15 +46,15 @@ class Classes:
 def classes_of(document: Document, sentences: list[Sentence]) -> Classes:
     """Those of the tagset that `mine` recognises in these sentences."""
     try:
-        return _compiled(_miner()._tagset(document, sentences))
+        return _compiled(recognised_tagset(document, sentences, _tagsets(), frozenset(ONE)))
     except InputError as error:
         cause = f"{error.cause.rpartition('; --tagset')[0]}; corpustools tag makes tags from raw text"
         raise InputError(cause, error.path, error.line) from None
 
 
 @cache
-def _miner() -> _Miner:
-    return _Miner((), {name: read_statements(name, "tagsets") for name in TAGSETS}, frozenset(ONE), True)
+def _tagsets() -> dict[str, Statements]:
+    return {name: read_statements(name, "tagsets") for name in TAGSETS}
 
 
 _compiled = cache(Classes)

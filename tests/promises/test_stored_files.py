@@ -1,0 +1,37 @@
+"""Files that a release wrote open whole. Those in `stored/` never change; a new version adds its own."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+import corpustools
+
+STORED = Path(__file__).with_name("stored")
+
+
+@pytest.mark.parametrize("name", ["corpus-1.jsonl", "corpus-1.parquet"])
+def test_a_stored_corpus_gives_back_the_file_that_it_was_made_from(run, name):
+    for source, kind, docs in [("bicycle.knp", "knp", "knp.id"), ("english.conllu", "conllu", "conllu.id")]:
+        written = run("convert", STORED / name, "--docs", STORED / docs, "--to", kind)
+        assert written.stdout_bytes == (STORED / source).read_bytes()
+
+
+def test_a_stored_study_has_all_its_answers(run, tmp_path):
+    study = shutil.copy(STORED / "study-1.db", tmp_path)
+    rows = run("annotate", "export", study).rows()
+    assert sorted((row["annotator"], row["anaphor"], row["antecedent"]) for row in rows) == [
+        ("a", "d.2:4-5", "d.1:4-5"),
+        ("a", "d.3:0-1", "[NULL]"),
+        ("b", "d.2:4-5", "d.1:3-5"),
+        ("b", "d.3:0-1", "[NULL]"),
+    ]
+
+
+@pytest.mark.parametrize(("name", "corpus"), [("bridging-1", "bicycle.knp"), ("one-anaphora-1", "ones.xml")])
+def test_a_stored_model_gives_the_scores_that_it_gave(name, corpus):
+    pytest.importorskip("torch")
+    now = corpustools.predict(STORED / name, STORED / corpus, device="cpu")
+    then = corpustools.read_table(STORED / f"{name}.tsv")
+    assert now["anaphor"].equals(then["anaphor"]) and now["antecedent"].equals(then["antecedent"])
+    assert now["score"].to_pylist() == pytest.approx(list(map(float, then["score"].to_pylist())), abs=1e-4)
