@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -103,7 +104,10 @@ class Server:
 
     def __init__(self, study, port):
         command = [sys.executable, "-m", "corpustools", "annotate", "serve", study, "--port", str(port)]
+        # A run in the background ignores Ctrl-C, and its children would inherit that.
+        before = signal.signal(signal.SIGINT, signal.default_int_handler)
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8")
+        signal.signal(signal.SIGINT, before)
         self.process.stdout.readline()
         self.address = self.process.stdout.readline().split("\t")[2].partition("/owner/")[0]
         self.port = int(self.address.rpartition(":")[2])
