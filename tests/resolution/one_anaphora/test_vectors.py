@@ -12,7 +12,7 @@ from corpustools.resolution.one_anaphora import vectors  # noqa: E402
 VEC = "3 2\nthe 3 4 \nLeeds 0 2 \nmug -1 0 \n"
 
 
-@pytest.mark.parametrize(("name", "content"), [("a.vec", VEC), ("a.vec.gz", gzip.compress(VEC.encode()))])
+@pytest.mark.parametrize(("name", "content"), [("a.vec", VEC), ("a.vec.gz", gzip.compress(VEC.encode(), mtime=0))])
 def test_a_vec_file_gives_unit_vectors_in_the_words_own_case_or_the_lower(write, tmp_path, name, content):
     vectors.Vectors.published(write(name, content), []).save(tmp_path)
     found = vectors.Vectors.load(tmp_path).of(["The", "unknown", "Leeds"])
