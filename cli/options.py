@@ -127,7 +127,7 @@ corpus_reading = bundle(
 )
 
 
-def _take_reading(values: dict[str, Any]) -> dict[str, Any]:
+def take_reading(values: dict[str, Any]) -> dict[str, Any]:
     """The values of `corpus_reading`, as arguments for `Corpus`."""
     reading = {name: values.pop(name) for name in ("format", "docs", "jobs", "scheduler", "skip_bad")}
     reading["columns"] = [name.strip() for name in values.pop("columns").split(",") if name.strip()]
@@ -152,7 +152,7 @@ def corpus_arguments(command: Callback) -> Callback:
     """Gives `corpus`, a `Corpus`, from the command's arguments."""
 
     def gather(values: dict[str, Any]) -> None:
-        values["corpus"] = _corpus(values["corpus"], values.pop("encoding"), "--encoding", _take_reading(values))
+        values["corpus"] = _corpus(values["corpus"], values.pop("encoding"), "--encoding", take_reading(values))
 
     argument = click.argument("corpus", nargs=-1, required=True, type=PATH)
     return bundle([argument, corpus_reading, encoding], gather)(command)
@@ -162,7 +162,7 @@ def corpus_option(help: str, *, required: bool = False) -> Decorator:
     """Gives `corpus`, a `Corpus` or `None`, from `--corpus`."""
 
     def gather(values: dict[str, Any]) -> None:
-        reading = _take_reading(values)
+        reading = take_reading(values)
         _gather_corpus(values, reading)
         _refuse_idle_docs(values, reading)
 
@@ -192,7 +192,7 @@ def corpus_or_tables(corpus_help: str | None, *, gives_skip_bad: bool = False) -
     def gather(values: dict[str, Any]) -> None:
         from corpustools.corpus.inputs import sort_inputs
 
-        reading = _take_reading(values)
+        reading = take_reading(values)
         if corpus_help:
             _gather_corpus(values, reading)
         values["inputs"] = sort_inputs(values.pop("tables"), has_corpus=bool(values.get("corpus")), **reading)

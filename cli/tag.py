@@ -1,3 +1,5 @@
+from typing import Any
+
 import click
 
 from corpustools.errors import UsageError
@@ -20,18 +22,7 @@ from .habits import Command
 @click.option("--retag", is_flag=True, help="Read a corpus: keep its ids and tokens, drop its annotations.")
 @options.corpus_reading
 def tag(
-    files: list[str],
-    encoding: str | None,
-    tagger: str,
-    lines: bool,
-    output: str | None,
-    retag: bool,
-    format: str | None,
-    columns: str,
-    docs: str | None,
-    jobs: int | None,
-    scheduler: str | None,
-    skip_bad: bool,
+    files: list[str], encoding: str | None, tagger: str, lines: bool, output: str | None, retag: bool, **flags: Any
 ) -> None:
     """Tag raw English text, and write CoNLL-U that keeps its character offsets.
 
@@ -45,24 +36,13 @@ def tag(
     from corpustools import tagging
     from corpustools.corpus import Corpus
 
-    if not retag:
-        if format or columns or docs or scheduler or skip_bad:
-            raise UsageError(
-                "--from, --columns, --docs, --scheduler and --skip-bad are for a corpus, and need --retag"
-            )
-        tagging.tag(files, output, tagger=tagger, lines=lines, encoding=encoding, jobs=jobs)
+    reading = options.take_reading(flags)
+    if retag:
+        tagging.tag(Corpus(files, encoding=encoding, **reading), output, tagger=tagger, lines=lines, retag=True)
         return
-    if docs == "-" and "-" in files:
-        raise UsageError("standard input (-) can stand for only one input; save the other to a file")
-    names = [name.strip() for name in columns.split(",") if name.strip()]
-    corpus = Corpus(
-        files,
-        format=format,
-        docs=docs,
-        jobs=jobs,
-        encoding=encoding,
-        skip_bad=skip_bad,
-        columns=names,
-        scheduler=scheduler,
-    )
-    tagging.tag(corpus, output, tagger=tagger, lines=lines, retag=True)
+    jobs = reading.pop("jobs")
+    if any(reading.values()):
+        raise UsageError(
+            "--from, --columns, --docs, --scheduler and --skip-bad are for a corpus, and need --retag"
+        )
+    tagging.tag(files, output, tagger=tagger, lines=lines, encoding=encoding, jobs=jobs)

@@ -50,14 +50,15 @@ def predict_bridging(
     score: Score, corpus: Corpus, pairs: TableLike | None, max_distance: int | None, taught: Mapping[str, Any]
 ) -> Rows:
     """`taught` describes a trained model's training data, and is empty for a baseline."""
+    score = _checking(score, taught)
     if pairs is not None:
         if max_distance is not None:
             raise UsageError("--pairs lists the pairs already; give --max-distance to corpustools pairs")
-        return _listed(_checking(score, taught), corpus, pairs)
+        return _listed(score, corpus, pairs)
     asked = _candidates(corpus, taught.get("max_distance") if max_distance is None else max_distance)
     if max_distance is None and "max_distance" in taught:
         notes.remark(f"--max-distance is {taught['max_distance']}, as in the model's training pairs")
-    return Rows((*LINK_COLUMNS, "score"), _scored(_checking(score, taught), asked))
+    return Rows((*LINK_COLUMNS, "score"), _scored(score, asked))
 
 
 def _checking(score: Score, taught: Mapping[str, Any]) -> Score:
