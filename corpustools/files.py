@@ -9,12 +9,13 @@ import shutil
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, replace
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, cast
 
 from .errors import InputError, UsageError
+from .metering import DocumentMeter, LineMeter, unpacked, watched
 
 PathLike = str | os.PathLike[str]
 STANDARD_STREAM = "-"
@@ -27,7 +28,7 @@ class Source:
 
     `encoding_flag` is what a message tells the user to set when the bytes are no text. `copy_of` is
     the pipe whose bytes the file holds. `columns` names those of a file that has no header. `base` is the start of
-    the path that the user did not type.
+    the path that the user did not type. `meter` holds a corpus file's documents to their limits.
     """
 
     path: str
@@ -36,6 +37,7 @@ class Source:
     copy_of: str = ""
     columns: tuple[str, ...] = ()
     base: str = ""
+    meter: DocumentMeter | None = field(default=None, compare=False)
 
     @property
     def name(self) -> str:
@@ -84,37 +86,46 @@ class Source:
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         try:
-            with self._opener() as stream:
-                yield cast(IO[bytes], stream)
+            with self._opener() as raw:
+                stream = unpacked(raw, self.name) if self.gzipped else raw
+                yield watched(stream, self.meter) if self.meter else stream
         except (OSError, EOFError, zlib.error) as error:
             raise InputError(getattr(error, "strerror", None) or str(error), self.name) from None
+        except InputError as error:
+            raise InputError(error.cause, error.path or self.name, error.line) from None
 
-    def _opener(self) -> "nullcontext[IO[bytes]] | gzip.GzipFile | IO[bytes]":
-        if self.path == STANDARD_STREAM:
-            return nullcontext(sys.stdin.buffer)
-        return gzip.open(self.path) if self.gzipped else Path(self.path).open("rb")
+    def _opener(self) -> AbstractContextManager[IO[bytes]]:
+        return nullcontext(sys.stdin.buffer) if self.path == STANDARD_STREAM else Path(self.path).open("rb")
 
     def read_bytes(self) -> bytes:
         with self.open() as stream:
             data = stream.read()
-            return gzip.decompress(data) if data.startswith(GZIP_MAGIC) else data  # a pipe has no name to say so
+            if data.startswith(GZIP_MAGIC):  # a pipe has no name to say so
+                return unpacked(io.BytesIO(data), self.name).read()
+            return data
 
     def read_text(self) -> str:
         """The whole text, its line ends untouched."""
         return self.decode(self.read_bytes())
 
-    def lines(self) -> Iterator[str]:
-        """Each line with its own line end."""
-        number = 0
+    def lines(self, *, any_length: bool = False) -> Iterator[str]:
+        """Each line with its own line end. `any_length` is for a file whose lines are documents."""
+        number, measure = 0, LineMeter()
+
+        def watch(block: bytes) -> None:
+            if not any_length:
+                measure(block)
+            if self.meter:
+                self.meter.count_lines(block)
+
         with self.open() as stream:
-            text = io.TextIOWrapper(stream, self.codec, newline="")
             try:
-                for number, line in enumerate(text, 1):  # noqa: B007
+                for number, line in enumerate(io.TextIOWrapper(watched(stream, watch), self.codec, newline=""), 1):  # noqa: B007
                     yield line
             except UnicodeError as error:
                 raise self._undecodable(error, number) from None
-            finally:
-                text.detach()
+            except InputError as error:
+                raise InputError(error.cause, self.name, number + 1) from None
 
     def decode(self, data: bytes, first_line: int = 1) -> str:
         try:

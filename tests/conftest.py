@@ -1,6 +1,8 @@
 import csv
 import io
 import os
+import subprocess
+import sys
 from importlib import import_module
 from pathlib import Path
 
@@ -37,6 +39,26 @@ def run():
         return result
 
     return run
+
+
+@pytest.fixture(scope="session")
+def capped():
+    """Runs a command in a process with little memory and processor time, and returns what it said on failing."""
+    resource = pytest.importorskip("resource")
+
+    def capped(*arguments, status=1, megabytes=1000, seconds=20, env=None):
+        def cap():
+            resource.setrlimit(resource.RLIMIT_DATA, (megabytes * 10**6,) * 2)
+            resource.setrlimit(resource.RLIMIT_CPU, (seconds,) * 2)
+
+        command = [sys.executable, "-m", "corpustools", *map(str, arguments)]
+        environment = os.environ | {"OMP_NUM_THREADS": "1"} | (env or {})
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", preexec_fn=cap, env=environment)
+        assert done.returncode == status, done.stderr[-2000:]
+        assert "Traceback" not in done.stderr
+        return done.stderr
+
+    return capped
 
 
 @pytest.fixture

@@ -12,6 +12,7 @@ from ..errors import InputError, UsageError, place
 from ..files import PathLike, Source
 from ..formats import get_format
 from ..formats.base import EVERYTHING, Chunk, Wanted
+from ..metering import DocumentMeter
 from ..model.document import Document, clean_id
 from .discovery import CorpusFile, find_files, rereadable
 from .executor import all_cores, run_in_order
@@ -179,8 +180,11 @@ def _parts(file: CorpusFile) -> Iterator[_Part]:
 
 
 def _chunks(source: Source, format: str) -> Iterator[Chunk | InputError]:
+    meter = DocumentMeter()
     try:
-        yield from get_format(format).split(source)
+        for chunk in get_format(format).split(replace(source, meter=meter)):
+            meter.restart()
+            yield chunk
     except InputError as error:
         yield _Unfinished(*error.args)
 

@@ -93,9 +93,9 @@ class Format:
     is_companion: Callable[[Source], bool] = lambda source: False
 
 
-def bare_lines(source: Source) -> Iterator[tuple[int, str]]:
+def bare_lines(source: Source, *, any_length: bool = False) -> Iterator[tuple[int, str]]:
     """Numbered lines without their ends, nor the byte order marks that joining files leaves inside."""
-    for number, line in enumerate(source.lines(), 1):
+    for number, line in enumerate(source.lines(any_length=any_length), 1):
         yield number, line.rstrip("\r\n").removeprefix("\ufeff")
 
 

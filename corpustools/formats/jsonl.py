@@ -19,7 +19,7 @@ def recognise(source: Source, head: str) -> bool:
 
 
 def split(source: Source) -> Iterator[Chunk]:
-    for number, line in bare_lines(source):
+    for number, line in bare_lines(source, any_length=True):
         if line.strip():
             ours = _OUR_START.match(line)
             name = ours[1] if ours else parse_object(line, source.name, number).get("id")

@@ -1,6 +1,7 @@
 """Our own Parquet store: a document a row, as `schemas/corpus.json` defines it. A row's number is its "line"."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cache, partial
 from itertools import pairwise
 from typing import IO, TYPE_CHECKING, Any
@@ -56,7 +57,7 @@ def split(source: Source) -> Iterator[Chunk]:
 
     number = 0
     try:
-        with source.open() as stream:
+        with replace(source, meter=None).open() as stream:  # a row group is many documents
             file = pyarrow.parquet.ParquetFile(stream)
             for group in range(file.num_row_groups):
                 for batch in file.iter_batches(_BATCH_ROWS, [group], use_threads=False):
