@@ -39,6 +39,8 @@ XML_DEPTH = Limit("CORPUSTOOLS_MAX_XML_DEPTH", 200, "its XML is nested more than
 XML_EXPANSION_MB = Limit("CORPUSTOOLS_MAX_XML_EXPANSION_MB", 10, "its XML entities expand to more than {} MB")
 UNPACKING = Limit("CORPUSTOOLS_MAX_UNPACKING", 200, "it unpacks to more than {} times its size")
 PAIRS = Limit("CORPUSTOOLS_MAX_PAIRS", 5_000_000, "one document has more than {} pairs (--max-distance cuts them)")
+REQUEST_BYTES = Limit("CORPUSTOOLS_MAX_REQUEST_BYTES", 65_536, "a request may have {} bytes")
+REQUESTS_A_MINUTE = Limit("CORPUSTOOLS_MAX_REQUESTS_A_MINUTE", 30_000, "a link may make {} requests a minute")
 
 UNPACKED_FREELY = 100 * MEGABYTE
 """A small file may unpack to this much, however well it was packed."""
