@@ -1,8 +1,9 @@
 """Collecting judgments in the browser. Only `serve_study` needs the extra `annotate`."""
 
-from .annotators import exclude_annotators, study_links
+from .annotators import study_links
 from .codes import verify_codes
 from .creating import create_study
+from .exclusion import exclude_annotators
 from .exporting import export_study
 from .serving import serve_study
 from .status import study_status

@@ -1,4 +1,4 @@
-"""Who annotates: their links, entering from a crowd platform, and exclusion."""
+"""Who annotates: their names, their links, and entering from a crowd platform."""
 
 import hashlib
 import hmac
@@ -8,7 +8,6 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
-from .. import notes
 from ..errors import InputError, UsageError
 from ..files import PathLike
 from ..tables.rows import Rows
@@ -19,6 +18,7 @@ DEFAULT_PORT = 8000
 LONGEST_NAME = 100
 OWNER, ENTRY, TEAM, CROWD = "owner", "entry", "team", "crowd"
 EVERY_LINK = "all"
+_UNKNOWN_LINK = "this link does not belong to the study"
 
 
 def new_token() -> str:
@@ -58,7 +58,7 @@ def named(study: Study, name: str) -> Any:
     return study.row("SELECT * FROM annotators WHERE folded_name = ?", folded(name))
 
 
-def _known(study: Study, name: str) -> Any:
+def required(study: Study, name: str) -> Any:
     annotator = named(study, name)
     if annotator is None:
         raise InputError(f"no annotator is called {name!r}; `annotate links` lists them", study.path)
@@ -70,6 +70,22 @@ def shared_token(study: Study, role: str) -> str:
     return study.value("SELECT token FROM links WHERE role = ?", role)
 
 
+def opens(study: Study, role: str, token: str) -> bool:
+    return same_secret(token, shared_token(study, role))
+
+
+def require_token(study: Study, role: str, token: str) -> None:
+    if not opens(study, role, token):
+        raise Refusal("unknown-link", _UNKNOWN_LINK)
+
+
+def annotator_with(study: Study, token: str) -> Any:
+    annotator = study.row("SELECT * FROM annotators WHERE token = ?", token)
+    if annotator is None:
+        raise Refusal("unknown-link", _UNKNOWN_LINK)
+    return annotator
+
+
 def renew_link(study: Study, name: str) -> None:
     """`name` is an annotator's, `owner`, `entry` or `all`."""
     if folded(name) == EVERY_LINK:
@@ -78,7 +94,7 @@ def renew_link(study: Study, name: str) -> None:
     elif folded(name) in (OWNER, ENTRY):
         study.run("INSERT OR REPLACE INTO links VALUES (?, ?)", folded(name), new_token())
     else:
-        study.run("UPDATE annotators SET token = ? WHERE id = ?", new_token(), _known(study, name)["id"])
+        study.run("UPDATE annotators SET token = ? WHERE id = ?", new_token(), required(study, name)["id"])
 
 
 def add_team(study: Study, names: Sequence[str]) -> None:
@@ -153,36 +169,3 @@ def study_links(
         for name in [renew] if isinstance(renew, str) else renew:
             renew_link(opened, name)
         return link_table(opened, url)
-
-
-def exclude_annotators(study: PathLike, annotators: Sequence[str], *, undo: bool = False) -> None:
-    """Close these annotators' links, set their answers aside and reopen their items. Nothing is deleted.
-
-    `undo` takes them back, with each answer whose item has not got all its annotators meanwhile.
-    """
-    with open_study(study) as opened, opened.writing():
-        for name in [annotators] if isinstance(annotators, str) else annotators:
-            annotator = _known(opened, name)
-            opened.run("UPDATE annotators SET excluded = ? WHERE id = ?", not undo, annotator["id"])
-            (_take_back if undo else _set_aside)(opened, annotator["id"])
-
-
-def _set_aside(study: Study, annotator: int) -> None:
-    study.run("UPDATE assignments SET state = 'lapsed' WHERE annotator = ? AND state = 'held'", annotator)
-    withdrawn = study.run(
-        """UPDATE assignments SET state = 'withdrawn'
-        WHERE annotator = ? AND state = 'answered' AND is_right IS NULL""",
-        annotator,
-    )
-    notes.count("answers set aside, whose items are open again", withdrawn.rowcount, even_zero=True)
-
-
-def _take_back(study: Study, annotator: int) -> None:
-    restored = study.run(
-        """UPDATE assignments SET state = 'answered'
-        WHERE annotator = ? AND state = 'withdrawn' AND (SELECT room FROM questions WHERE id = question) > 0""",
-        annotator,
-    )
-    notes.count("answers that count again", restored.rowcount, even_zero=True)
-    left = study.value("SELECT count(*) FROM assignments WHERE annotator = ? AND state = 'withdrawn'", annotator)
-    notes.count("answers that stay aside, as others have taken their items", left)

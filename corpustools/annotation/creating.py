@@ -64,7 +64,7 @@ def create_study(
     refuse_existing(study)
     read_config(task, config, japanese=False)  # so that a slip in it does not wait for a large corpus
     questions = read_questions(task, read_table(candidates), as_corpus(corpus))
-    chosen = read_config(task, config, japanese=2 * sum(q.japanese for q in questions[:99]) > len(questions[:99]))
+    chosen = read_config(task, config, japanese=_is_mostly_japanese(questions))
     entries = _entries(task, questions, chosen, seed)
     with new_file(study) as database:
         _fill(database, _settings(task, workers, seed, chosen, entries), entries)
@@ -77,6 +77,11 @@ def create_study(
     notes.count("annotators an item", workers)
     if 0 < len(team) < workers:
         notes.remark(f"Each item needs {workers} annotators, and only {len(team)} have a personal link so far.")
+
+
+def _is_mostly_japanese(questions: list[Question]) -> bool:
+    sample = questions[:99]
+    return 2 * sum(question.japanese for question in sample) > len(sample)
 
 
 def _entries(task: str, questions: list[Question], config: Config, seed: int) -> list[_Entry]:

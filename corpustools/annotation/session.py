@@ -9,19 +9,13 @@ from contextlib import contextmanager
 from typing import Any
 
 from . import pool
+from .annotators import annotator_with
 from .answers import Answer, is_right
 from .codes import completion_code
 from .refusals import Refusal
 from .store import Study
 
 View = dict[str, Any]
-
-
-def annotator_with(study: Study, token: str) -> Any:
-    annotator = study.row("SELECT * FROM annotators WHERE token = ?", token)
-    if annotator is None:
-        raise Refusal("unknown-link", "this link does not belong to the study")
-    return annotator
 
 
 def introduction(study: Study, token: str) -> View:

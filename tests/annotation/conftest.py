@@ -115,6 +115,10 @@ class Server:
             name or role: link for role, name, link in annotators.study_links(study, url=self.address).rows
         }
 
+    def address_space(self):
+        """In bytes, on Linux."""
+        return int(Path(f"/proc/{self.process.pid}/statm").read_text().split()[0]) * os.sysconf("SC_PAGE_SIZE")
+
     def kill(self):
         self.process.kill()
         self.process.wait()

@@ -174,6 +174,21 @@ def test_an_answer_given_while_the_server_is_down_is_kept_and_sent_later(many, s
     assert sorted(stored(study)) == ["", "[NULL]"]
 
 
+def test_an_answer_past_the_limit_on_requests_is_kept_and_sent_later(many, serve, visit):
+    study = many(3)
+    page = visit(serve(study).links["a"], locale="ja-JP")
+    click(page, "始める", "いいえ")
+    page.route("**/answer", lambda route: route.fulfill(status=429, headers={"Retry-After": "1"}))
+    press(page, "Enter")
+    page.get_by_role("alert").get_by_text("リクエストが多すぎます。回答は保持されており").wait_for()
+    click(page, "English")
+    page.get_by_role("alert").get_by_text("Too many requests").wait_for()
+    assert stored(study) == []
+    page.unroute("**/answer")
+    shows(page, "Question 2 of 3")
+    assert (page.get_by_role("alert").count(), stored(study)) == (0, ["[NULL]"])
+
+
 def test_markup_in_the_corpus_a_worker_id_and_the_config_shows_as_text(make, serve, visit):
     word, worker = "<img/src=x>&amp;", "<i>w</i>\"'><img src=x>"
     config = "practice = []\ntitle = '<u>t</u>'\ninstructions = 'Mind **<s>this</s>**'"

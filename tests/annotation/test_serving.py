@@ -105,10 +105,27 @@ def test_bad_and_oversized_requests_are_refused_and_store_nothing(make, serve, h
     assert [http.post(f"{link}/answer", json=body).status_code for body in bodies] == [422] * 5
     as_json = {"Content-Type": "application/json"}
     assert http.post(f"{link}/answer", content=b"{", headers=as_json).status_code == 422
+    cause = "a request may have 65,536 bytes; CORPUSTOOLS_MAX_REQUEST_BYTES raises the limit"
     for content in (b" " * 65_537, iter([b" " * 40_000] * 2)):
         reply = http.post(f"{link}/answer", content=content, headers=as_json)
-        assert (reply.status_code, reply.json()["message"]) == (413, "a request may have 65,536 bytes")
+        assert (reply.status_code, reply.json()["message"]) == (413, cause)
     assert study_status(study)["answers"] == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="caps another process")
+def test_an_answer_that_meets_a_full_disk_is_not_acknowledged_and_counts_once_later(make, serve, http, capfd):
+    import resource
+
+    study = make()
+    server = serve(study)
+    answer = {"ticket": http.post(f"{server.links['a']}/begin").json()["ticket"], "antecedents": ["[NULL]"]}
+    full = study.with_name("study.db-wal").stat().st_size + 5000
+    for size, status, answers in ((full, 503, 0), (resource.RLIM_INFINITY, 200, 1)):
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+        assert [http.post(f"{server.links['a']}/answer", json=answer).status_code for _ in "12"] == [status] * 2
+        assert study_status(study)["answers"] == answers
+    said = capfd.readouterr().err
+    assert "The study file cannot be used" in said and "Traceback" not in said
 
 
 def test_a_port_in_use_is_named_with_the_flag(make, serve, run):

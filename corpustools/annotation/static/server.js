@@ -1,4 +1,4 @@
-// Talking to the server, through dropped connections.
+// Talking to the server, through dropped connections and its limit on requests.
 
 import { fill } from "./dom.js";
 import { hasWords, t } from "./language.js";
@@ -21,13 +21,14 @@ const PATIENCE = 15_000;
 export async function call(method, path, body, { keeps = false, patience = PATIENCE } = {}) {
   for (let pause = 500; ; pause = Math.min(pause * 2, 4000)) {
     const reply = await attempt(method, path, body, patience);
-    if (reply) {
+    if (reply && !reply.wait) {
       banner.hidden = true;
       if (reply.ok) return reply.content;
       throw new Refused(reply.content);
     }
-    fill(banner, t(keeps ? "offlineKept" : "offline")).hidden = false;
-    await new Promise((resolve) => setTimeout(resolve, pause));
+    const [plain, kept] = reply ? ["tooFast", "tooFastKept"] : ["offline", "offlineKept"];
+    fill(banner, t(keeps ? kept : plain)).hidden = false;
+    await new Promise((resolve) => setTimeout(resolve, reply?.wait ?? pause));
   }
 }
 
@@ -39,6 +40,7 @@ async function attempt(method, path, body, patience) {
       body: body && JSON.stringify(body),
       signal: AbortSignal.timeout(patience),
     });
+    if (response.status === 429) return { wait: 1000 * (Number(response.headers.get("Retry-After")) || 1) };
     const content = await response.json();
     return response.ok || (response.status < 500 && content.reason) ? { ok: response.ok, content } : null;
   } catch {

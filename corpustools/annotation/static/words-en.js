@@ -4,6 +4,8 @@ export default {
   languageName: "English",
   offline: "No connection to the server. Trying again…",
   offlineKept: "No connection to the server. Your answer is kept, and will be sent when the connection is back.",
+  tooFast: "Too many requests have come through this link. Trying again in a moment…",
+  tooFastKept: "Too many requests have come through this link. Your answer is kept, and will be sent in a moment.",
   excluded: "The study's owner has closed this link.",
   "unknown-link": "This link does not open a study.",
   stale: "The last question waited too long and went to someone else, so that answer was not counted.",

@@ -7,10 +7,12 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 
 from ...errors import InputError, UsageError
+from ...limits import REQUEST_BYTES, REQUESTS_A_MINUTE
 from ..refusals import Refusal
 from ..store import Study
 from . import owner, pages, work
 from .guards import Guards, refused
+from .rates import Allowances
 
 _logger = logging.getLogger("corpustools")
 
@@ -22,7 +24,7 @@ def make_app(study: Study, url: str | None = None) -> FastAPI:
         app.include_router(router)
     for failure in (Refusal, RequestValidationError, UsageError, InputError, sqlite3.Error):
         app.add_exception_handler(failure, _explain)
-    app.add_middleware(Guards)
+    app.add_middleware(Guards, study, Allowances(REQUESTS_A_MINUTE.value), REQUEST_BYTES.value)
     return app
 
 

@@ -1,11 +1,13 @@
-"""What holds for every request: a limit on its size, and headers that keep a page to itself."""
+"""What holds for every request: limits on its size and rate, and headers that keep a page to itself."""
 
 import json
 
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-LARGEST_REQUEST = 64 * 1024
+from ...limits import REQUEST_BYTES, REQUESTS_A_MINUTE
+from ..store import Study
+from .rates import Allowances, client_of, is_page_or_file
 
 _STATUS = {
     "excluded": 403,
@@ -16,6 +18,7 @@ _STATUS = {
     "bad-answer": 422,
     "bad-id": 422,
     "bad-request": 422,
+    "too-fast": 429,
     "unavailable": 503,
 }
 _HEADERS = [
@@ -31,17 +34,19 @@ _HEADERS = [
 ]
 
 
-def refused(reason: str, message: str) -> Response:
-    return Response(
-        json.dumps({"reason": reason, "message": message}), _STATUS[reason], media_type="application/json"
-    )
+def refused(reason: str, message: str, headers: dict[str, str] | None = None) -> Response:
+    content = json.dumps({"reason": reason, "message": message})
+    return Response(content, _STATUS[reason], headers, media_type="application/json")
 
 
 class Guards:
-    """The body is counted as it comes, since a request need not state its length."""
+    """`largest` is the most bytes that a body may have."""
 
-    def __init__(self, app: ASGIApp) -> None:
+    def __init__(self, app: ASGIApp, study: Study, allowances: Allowances, largest: int) -> None:
         self.app = app
+        self.study = study
+        self.allowances = allowances
+        self.largest = largest
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -52,17 +57,26 @@ class Guards:
                 message["headers"] = [*message.get("headers", ()), *_HEADERS]
             await send(message)
 
-        body, more = b"", True
-        while more and len(body) <= LARGEST_REQUEST:
-            message = await receive()
-            if message["type"] == "http.disconnect":
-                return None
-            body, more = body + message.get("body", b""), message.get("more_body", False)
+        if not is_page_or_file(scope) and (seconds := self.allowances.wait(client_of(self.study, scope))):
+            too_fast = refused("too-fast", REQUESTS_A_MINUTE.cause, {"Retry-After": str(seconds)})
+            return await too_fast(scope, receive, send_with_headers)
+        if (body := await self._body(receive)) is None:
+            return None
         unread = [{"type": "http.request", "body": body}]
 
         async def replay() -> Message:
             return unread.pop() if unread else await receive()
 
-        too_large = len(body) > LARGEST_REQUEST
-        app = refused("too-large", f"a request may have {LARGEST_REQUEST:,} bytes") if too_large else self.app
+        app = refused("too-large", REQUEST_BYTES.cause) if len(body) > self.largest else self.app
         return await app(scope, replay, send_with_headers)
+
+    async def _body(self, receive: Receive) -> bytes | None:
+        """Counted as it comes, since a request need not state its length. `None` if the client has gone."""
+        body, more = bytearray(), True
+        while more and len(body) <= self.largest:
+            message = await receive()
+            if message["type"] == "http.disconnect":
+                return None
+            body += message.get("body", b"")
+            more = message.get("more_body", False)
+        return bytes(body)

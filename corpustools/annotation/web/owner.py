@@ -13,19 +13,19 @@ from ...tables.rows import Rows
 from ...tables.writing import write_table
 from .. import adjudication, annotators
 from ..codes import verify_codes
+from ..exclusion import exclude_annotators
 from ..exporting import export_study
 from ..refusals import Refusal
 from ..status import study_status
 from ..store import Study, open_study, read_study
 from .bodies import LARGEST_NUMBER, Code, Exclusion, Person, Selection
-from .pages import require_token
 
 Item = Annotated[int, Path(ge=0, le=LARGEST_NUMBER)]
 
 
 def routes(study: Study, url: str | None) -> APIRouter:
     async def owner_only(token: str) -> None:
-        require_token(study, annotators.OWNER, token)
+        annotators.require_token(study, annotators.OWNER, token)
 
     router = APIRouter(prefix="/owner/{token}", dependencies=[Depends(owner_only)])
     _add_overview(router, study, url)
@@ -78,7 +78,7 @@ def _add_annotators(router: APIRouter, path: str) -> None:
             if not annotators.named(study, body.annotator):
                 raise Refusal("bad-request", "the study has no such annotator")
         with notes.collect_notes() as said:
-            annotators.exclude_annotators(path, [body.annotator], undo=not body.excluded)
+            exclude_annotators(path, [body.annotator], undo=not body.excluded)
         return {"counts": said.counts}
 
     @router.post("/verify")

@@ -6,20 +6,10 @@ from urllib.parse import quote
 from fastapi import APIRouter, Request, Response
 from starlette.responses import RedirectResponse
 
-from ..annotators import ENTRY, OWNER, same_secret, shared_token
-from ..refusals import Refusal
+from ..annotators import ENTRY, OWNER, opens
 from ..store import Study
 
 _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript"}
-
-
-def _opens(study: Study, role: str, token: str) -> bool:
-    return same_secret(token, shared_token(study, role))
-
-
-def require_token(study: Study, role: str, token: str) -> None:
-    if not _opens(study, role, token):
-        raise Refusal("unknown-link", "this link does not belong to the study")
 
 
 def routes(study: Study) -> APIRouter:
@@ -42,11 +32,11 @@ def routes(study: Study) -> APIRouter:
 
     @router.get("/enter/{token}")
     async def enter(token: str) -> Response:
-        return file("enter.html", found=_opens(study, ENTRY, token))
+        return file("enter.html", found=opens(study, ENTRY, token))
 
     @router.get("/owner/{token}")
     async def owner(token: str) -> Response:
-        return file("owner.html", found=_opens(study, OWNER, token))
+        return file("owner.html", found=opens(study, OWNER, token))
 
     @router.get("/{page}/{token}/")
     async def without_slash(token: str, request: Request) -> Response:

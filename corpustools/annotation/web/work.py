@@ -7,7 +7,6 @@ from fastapi import APIRouter
 from .. import annotators, session
 from ..store import Study
 from .bodies import Entry, Place, PracticeAnswer, TicketAnswer
-from .pages import require_token
 
 
 def routes(study: Study) -> APIRouter:
@@ -15,12 +14,12 @@ def routes(study: Study) -> APIRouter:
 
     @router.post("/enter/{token}")
     async def enter(token: str, body: Entry) -> Any:
-        require_token(study, annotators.ENTRY, token)
+        annotators.require_token(study, annotators.ENTRY, token)
         return {"token": annotators.enter(study, body.worker, body.key)}
 
     @router.get("/enter/{token}/study")
     async def title(token: str) -> Any:
-        require_token(study, annotators.ENTRY, token)
+        annotators.require_token(study, annotators.ENTRY, token)
         return {"title": study.settings.title, "language": study.settings.language}
 
     @router.get("/work/{token}/study")
