@@ -14,6 +14,7 @@ from typing import Any, NoReturn
 import click
 
 from corpustools.errors import CheckFailed, InputError, UsageError
+from corpustools.interrupts import STOPPING
 
 
 class WrongUsage(click.ClickException):
@@ -47,8 +48,6 @@ class Command(click.Command):
                     bar.clear()
             sys.stdout.flush()
         except BrokenPipeError:
-            # Python flushes standard output once more as it exits, and would complain then.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return
         except CheckFailed as failure:
             _say([*([] if quiet else notes.lines()), f"Failed: {failure}"])
@@ -57,9 +56,21 @@ class Command(click.Command):
             raise WrongUsage(str(error)) from None
         except (InputError, OSError) as error:
             raise click.ClickException(str(error)) from None
+        except MemoryError:
+            raise click.ClickException("memory ran out; give less input at a time, or lower --jobs") from None
         except KeyboardInterrupt:
             ctx.exit(128 + signal.SIGINT)
+        finally:
+            _drop_unwritable_output()
         _say([] if quiet else notes.lines())
+
+
+def _drop_unwritable_output() -> None:
+    """Python flushes standard output once more as it exits, and would complain then."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _say(lines: list[str]) -> None:
@@ -74,7 +85,9 @@ def _prepare_process() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     if threading.current_thread() is threading.main_thread():
-        signal.signal(signal.SIGTERM, _exit_on_signal)
+        for number in STOPPING:
+            if signal.getsignal(number) == signal.SIG_DFL:  # not one that nohup ignores
+                signal.signal(number, _exit_on_signal)
 
 
 def _exit_on_signal(number: int, frame: object) -> NoReturn:

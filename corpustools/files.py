@@ -7,6 +7,7 @@ import os
 import secrets
 import shutil
 import sys
+import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -15,6 +16,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from .errors import InputError, UsageError
+from .interrupts import uninterrupted
 from .metering import DocumentMeter, LineMeter, unpacked, watched
 
 PathLike = str | os.PathLike[str]
@@ -144,6 +146,21 @@ class Source:
 
 
 @contextmanager
+def writing_to(name: str, remedy: str = "") -> Iterator[None]:
+    """What the system refuses in the block, as on a full disk, becomes an error that names the place."""
+    try:
+        yield
+    except OSError as error:
+        if isinstance(error, ConnectionError | ChildProcessError):  # a closed pipe, or the step's own failure
+            raise
+        raise InputError(f"cannot write: {error.strerror or error}{remedy}", name) from None
+
+
+def temporary_space() -> AbstractContextManager[None]:
+    return writing_to(tempfile.gettempdir(), "; TMPDIR names another folder for temporary files")
+
+
+@contextmanager
 def replacing(target: PathLike) -> Iterator[Path]:
     """A path beside `target` to write to, which takes its place only if the block ends well."""
     final = Path(target).resolve()
@@ -151,15 +168,41 @@ def replacing(target: PathLike) -> Iterator[Path]:
         raise InputError("this is a folder; name a file to write", os.fspath(target))
     draft = final.with_name(f".{secrets.token_hex(6)}.part")
     try:
-        yield draft
-        if final.exists():
-            shutil.copymode(final, draft)
-        draft.replace(final)
-    except OSError as error:
-        raise InputError(f"cannot write: {error.strerror or error}", os.fspath(target)) from None
+        with writing_to(os.fspath(target)):
+            yield draft
+            if final.exists():
+                shutil.copymode(final, draft)
+            draft.replace(final)
     finally:
         if draft.exists():
             draft.unlink()
+
+
+@contextmanager
+def filling(target: Path) -> Iterator[Path]:
+    """A hidden folder to write to, whose files all move into the folder `target` if the block ends well."""
+    with writing_to(str(target)):
+        inside = next(path for path in (target, *target.resolve().parents) if path.is_dir())
+        draft = inside / f".{secrets.token_hex(6)}.part"
+        try:
+            draft.mkdir()
+            yield draft
+            names = [path.name for path in draft.iterdir()]
+            for folder in filter(Path.is_dir, map(target.joinpath, names)):
+                raise InputError("this is a folder, where a file is to be written", str(folder))
+            with uninterrupted():
+                target.mkdir(parents=True, exist_ok=True)
+                for name in names:
+                    if (target / name).exists():
+                        shutil.copymode(target / name, draft / name)
+                    (draft / name).replace(target / name)
+        except InputError as error:
+            raise InputError(
+                error.cause, error.path and error.path.replace(str(draft), str(target)), error.line
+            ) from None
+        finally:
+            with uninterrupted():
+                shutil.rmtree(draft, ignore_errors=True)
 
 
 def is_stream(target: PathLike | None) -> bool:
@@ -179,14 +222,19 @@ def is_folder(target: PathLike | None) -> bool:
     return path.is_dir() or (not path.exists() and (os.fspath(target).endswith(("/", os.sep)) or not path.suffix))
 
 
+def output_name(target: PathLike | None) -> str:
+    return "standard output" if target is None or target == STANDARD_STREAM else os.fspath(target)
+
+
 @contextmanager
 def open_output(target: PathLike | None) -> Iterator[IO[bytes]]:
     """Standard output for `None` or `-`; else a file that appears whole or not at all."""
     if target is None or target == STANDARD_STREAM:
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
+        with writing_to(output_name(target)):
+            yield sys.stdout.buffer
+            sys.stdout.buffer.flush()
     elif is_stream(target):
-        with Path(target).open("ab") as stream:
+        with writing_to(os.fspath(target)), Path(target).open("ab") as stream:
             yield stream
     else:
         with replacing(target) as draft, draft.open("wb") as stream:

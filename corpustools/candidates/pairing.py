@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from .. import notes
+from .. import limits, notes
 from ..corpus import CorpusLike, as_corpus
 from ..corpus.addressed import addressed_rows
 from ..errors import InputError, UsageError
@@ -84,6 +84,7 @@ class Pairing:
     def rows(self, document: Document) -> list[Row]:
         nouns = self._nouns(document)
         reaches, counts = self._reaches(nouns)
+        limits.PAIRS.check(counts["pairs"], document.path, document.sentences[0].line if nouns else None)
         for rule in self.rules:
             notes.count(f"pairs removed by the rule {rule}", counts[rule], even_zero=True)
         notes.count("anaphors", counts["anaphors"], even_zero=True)

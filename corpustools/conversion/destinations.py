@@ -13,7 +13,7 @@ from typing import IO, Any
 
 from .. import notes
 from ..errors import InputError, UsageError
-from ..files import PathLike, Source, is_stream, open_output
+from ..files import PathLike, Source, filling, is_stream, open_output, output_name, temporary_space, writing_to
 from ..formats.base import Writer
 
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # on Windows
@@ -42,7 +42,7 @@ def write_folder(documents: Iterable[tuple[str, tuple[Any, ...]]], writer: Write
     """Each document comes as its id and its contents. Files of other names that are in the folder stay."""
     taken: set[str] = set()
     declared: set[tuple[str, ...]] = set()
-    with _draft_folder(Path(target)) as draft:
+    with filling(Path(target)) as draft:
         for name, contents in documents:
             stem = file_stem(name)
             # Some file systems do not tell A from a.
@@ -52,6 +52,8 @@ def write_folder(documents: Iterable[tuple[str, tuple[Any, ...]]], writer: Write
             _write_files(draft / f"{stem}{writer.suffixes[0]}", contents, writer)
             declared |= writer.declare(contents) if writer.declare else set()
         _write_project(draft, Path(target), writer, declared)
+        older = (path for path in Path(target).glob("[!.]*") if not (draft / path.name).exists())
+        notes.count(f"other files that stay in {Path(target)}", sum(1 for _ in older))
 
 
 def write_file(documents: Iterable[tuple[str, tuple[Any, ...]]], writer: Writer, target: PathLike | None) -> None:
@@ -75,7 +77,7 @@ def write_file(documents: Iterable[tuple[str, tuple[Any, ...]]], writer: Writer,
     ):
         raise UsageError(f"this format has several files; name a folder, or a {writer.suffixes[0]} file, after -o")
     else:
-        with _draft_folder(Path(target).parent, others_expected=True) as draft:
+        with filling(Path(target).parent) as draft:
             _write_files(draft / Path(target).name, contents, writer)
             _write_project(
                 draft, Path(target).parent, writer, writer.declare(contents) if writer.declare else set()
@@ -89,10 +91,11 @@ def _whole_output(target: PathLike | None) -> Iterator[IO[bytes]]:
         if not is_stream(target):
             yield stream
             return
-        with tempfile.TemporaryFile() as spool:
+        with temporary_space(), tempfile.TemporaryFile() as spool:
             yield spool
             spool.seek(0)
-            shutil.copyfileobj(spool, stream)
+            with writing_to(output_name(target)):
+                shutil.copyfileobj(spool, stream)
 
 
 def _write_files(first: Path, contents: tuple[Any, ...], writer: Writer) -> None:
@@ -110,25 +113,3 @@ def _write_project(draft: Path, target: Path, writer: Writer, declared: set[tupl
             notes.remark(f"{target / name} is your own, and stays as it is; it may lack some types")
         else:
             (draft / name).write_bytes((_OUR_HEADER + text).encode())
-
-
-@contextmanager
-def _draft_folder(target: Path, *, others_expected: bool = False) -> Iterator[Path]:
-    """A hidden folder whose files move into `target` if the block ends well."""
-    try:
-        inside = next(path for path in (target, *target.resolve().parents) if path.is_dir())
-        draft = Path(tempfile.mkdtemp(prefix=".", suffix=".part", dir=inside))
-        try:
-            yield draft
-            names = {path.name for path in draft.iterdir()}
-            target.mkdir(parents=True, exist_ok=True)
-            older = sum(path.name not in names and not path.name.startswith(".") for path in target.iterdir())
-            notes.count(f"other files that stay in {target}", 0 if others_expected else older)
-            for name in names:
-                (draft / name).replace(target / name)
-        finally:
-            shutil.rmtree(draft)
-    except (ChildProcessError, BrokenPipeError):
-        raise
-    except OSError as error:
-        raise InputError(f"cannot write: {error.strerror or error}", str(target)) from None

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from .. import notes
 from ..errors import InputError
-from ..files import GZIP_MAGIC, STANDARD_STREAM, Source
+from ..files import GZIP_MAGIC, STANDARD_STREAM, Source, temporary_space
 from ..formats import FORMAT_NAMES, get_format
 
 HEAD_BYTES = 8192
@@ -30,7 +30,8 @@ def rereadable(source: Source) -> Source:
         return source
     with source.open() as pipe:
         start = pipe.read(2)
-        with tempfile.NamedTemporaryFile(suffix=".gz" if start == GZIP_MAGIC else "", delete=False) as copy:
+        suffix = ".gz" if start == GZIP_MAGIC else ""
+        with temporary_space(), tempfile.NamedTemporaryFile(suffix=suffix, delete=False) as copy:
             atexit.register(Path(copy.name).unlink, missing_ok=True)
             copy.write(start)
             shutil.copyfileobj(pipe, copy)
@@ -45,7 +46,11 @@ def files_in(folder: Source) -> Iterator[Source]:
         if path.resolve() in visited:
             return
         visited.add(path.resolve())
-        for entry in sorted(os.scandir(path), key=lambda entry: entry.name):
+        try:
+            entries = sorted(os.scandir(path), key=lambda entry: entry.name)
+        except OSError as error:
+            raise InputError(str(error.strerror), str(path)) from None
+        for entry in entries:
             if entry.name.startswith("."):
                 notes.count("hidden files and folders skipped")
             elif entry.is_dir():

@@ -1,17 +1,12 @@
 """The one seam through which work is spread over processes. Results come in the order of the tasks."""
 
 import os
-import signal
-import threading
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import TypeVar
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
-
-_job: Callable[[Any], Any]  # set in each worker, so that it travels once and not with every task
 
 
 def all_cores() -> int:
@@ -34,39 +29,6 @@ def run_in_order(
         yield from map(job, chain(first, tasks))
         return
 
-    from concurrent.futures import Future, ProcessPoolExecutor
-    from concurrent.futures.process import BrokenProcessPool
+    from .workers import run_on_workers
 
-    pool = ProcessPoolExecutor(len(first), initializer=_start_worker, initargs=(job,))
-    under_way: deque[Future[Result]] = deque()
-    try:
-        for task in chain(first, tasks):
-            under_way.append(pool.submit(_run, task))
-            if len(under_way) > 2 * processes:
-                yield under_way.popleft().result()
-        while under_way:
-            yield under_way.popleft().result()
-    except BrokenProcessPool:
-        raise ChildProcessError("a worker process was killed; if memory ran out, lower --jobs") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _start_worker(job: Callable[[Any], Any]) -> None:
-    global _job
-    _job = job
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _end_with_parent() -> None:
-    from multiprocessing import parent_process
-
-    if parent := parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _run(task: Any) -> Any:
-    return _job(task)
+    yield from run_on_workers(job, chain(first, tasks), len(first))

@@ -1,6 +1,6 @@
 """BNC XML: the 2007 XML Edition (`<bncDoc>`, C5 tags) and the spoken BNC2014 (`<text>`, `<u>`, C6 tags).
 
-ElementTree's parser is the judge of what is well-formed; it never reads another file. Where only some
+ElementTree's parser is the judge of what is well-formed. Where only some
 sentences are wanted, pugixml picks them first, and gives way at the least irregularity.
 """
 
@@ -8,15 +8,17 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, lru_cache
+from itertools import islice
 from xml.etree import ElementTree
-from xml.parsers.expat import ErrorString
 
 from .. import notes
 from ..files import Source
 from ..model.document import Document, Sentence, Token, clean_id, make_sentence
 from .base import Chunk, Format, Wanted
+from .xml import parse_xml
 
-_BLOCK = 1 << 22
+_BLOCK = 1 << 20
+_DEEP = "/*" + "[*" * 30 + "]" * 30  # deeper than the BNC ever is; the XPath below would take quadratic time
 _SPACES = "\xa0\u2002\u2003\u2009\u200a\u202f\u3000"  # those beyond ASCII that XPath does not trim
 _PROLOG = r"(?:\s|\ufeff|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\])?\s*>)*+"
 _ROOT = re.compile(_PROLOG + r"<(bncDoc|text)\b([^>]*)", re.DOTALL)
@@ -36,22 +38,22 @@ def recognise(source: Source, head: str) -> bool:
 
 def split(source: Source) -> Iterator[Chunk]:
     """A file is one document, unless several were joined."""
-    pending, line, documents = b"", 1, 0
     blocks = _utf8_blocks(source)
     source = replace(source, encoding=None)
+    pending, before, line = bytearray(), b"", 1
     for block in blocks:
-        searched, pending = max(len(pending) - 10, 0), pending + block
+        searched = max(len(pending) - 10, 0)
+        pending += block
         while end := _document_end(pending, searched):
-            data, pending, searched = pending[:end], pending[end:], 0
-            yield _chunk(source, data, line)
-            documents += 1
-            if pending.strip() or len(block) == _BLOCK:
-                line += data.count(b"\n")
-    if not documents or not _ONLY_PROLOG.fullmatch(pending.decode(errors="replace")):
-        yield _chunk(source, pending, line)
+            line += before.count(b"\n")  # only now, since most files have no second document
+            before, searched = bytes(memoryview(pending)[:end]), 0
+            del pending[:end]
+            yield _chunk(source, before, line)
+    if not before or not _ONLY_PROLOG.fullmatch(pending.decode(errors="replace")):
+        yield _chunk(source, bytes(pending), line + before.count(b"\n"))
 
 
-def _document_end(data: bytes, searched: int) -> int:
+def _document_end(data: bytearray, searched: int) -> int:
     """After the root's end tag; or before the next document, where this one is cut off. 0 if neither has come."""
     if not (root := _root(data)):
         return 0
@@ -68,14 +70,16 @@ def _document_end(data: bytes, searched: int) -> int:
 
 def _utf8_blocks(source: Source) -> Iterator[bytes]:
     if source.codec != "utf-8-sig":
-        yield source.read_text().encode()
+        lines = source.lines(any_length=True)
+        while text := "".join(islice(lines, 1000)):
+            yield text.encode()
         return
     with source.open() as stream:
         while block := stream.read(_BLOCK):
             yield block
 
 
-def _root(data: bytes) -> re.Match[str] | None:
+def _root(data: bytes | bytearray) -> re.Match[str] | None:
     return _ROOT.match(data[:4096].decode(errors="ignore"))
 
 
@@ -100,11 +104,7 @@ def read(chunk: Chunk, wanted: Wanted) -> Document:
 
 
 def _all_sentences(chunk: Chunk, text: str, unit: str, is_2007: bool) -> list[Sentence]:
-    try:
-        root = ElementTree.fromstring(text)
-    except ElementTree.ParseError as error:
-        cause = "the file ends too early" if error.code in (3, 5) else ErrorString(error.code)
-        raise chunk.error(f"malformed XML: {cause}", chunk.line + error.position[0] - 1) from None
+    root = parse_xml(text, chunk.source.name, chunk.line)
     if root.tag not in ("bncDoc", "text"):
         raise chunk.error(f"this is no BNC document: its root is <{root.tag}>, not <bncDoc> or <text>")
     sentences = [
@@ -148,6 +148,8 @@ def _picked(chunk: Chunk, unit: str, wanted: Wanted, is_2007: bool) -> list[Sent
     tree = pugi.XMLDocument()
     options = pugi.PARSE_DEFAULT | pugi.PARSE_WS_PCDATA
     if not tree.load_buffer(data, len(data), options, pugi.ENCODING_UTF8) or tree.first_child().next_sibling():
+        return None
+    if tree.select_node(_DEEP):
         return None
 
     def sentence(node: "pugi.XMLNode") -> Sentence:

@@ -6,6 +6,7 @@ from functools import cache, partial
 from itertools import pairwise
 from typing import IO, TYPE_CHECKING, Any
 
+from .. import limits
 from ..errors import InputError
 from ..files import Source
 from ..model.document import NO_EXTRA, Document, clean_id
@@ -60,6 +61,7 @@ def split(source: Source) -> Iterator[Chunk]:
         with replace(source, meter=None).open() as stream:  # a row group is many documents
             file = pyarrow.parquet.ParquetFile(stream)
             for group in range(file.num_row_groups):
+                _check_unpacking(file.metadata.row_group(group), source)
                 for batch in file.iter_batches(_BATCH_ROWS, [group], use_threads=False):
                     heads = batch.select(
                         [name for name in ("format", "version", "id") if name in batch.schema.names]
@@ -72,6 +74,13 @@ def split(source: Source) -> Iterator[Chunk]:
                         yield Chunk(source, clean_id(name), data, number := number + 1, len(data))
     except (pa.ArrowException, KeyError) as error:
         raise InputError(f"this is no readable Parquet corpus ({error})", source.name) from None
+
+
+def _check_unpacking(group: Any, source: Source) -> None:
+    """A value takes at least a byte once it is read, however few its run took in the file."""
+    columns = [group.column(number) for number in range(group.num_columns)]
+    unpacked = sum(max(column.total_uncompressed_size, column.num_values) for column in columns)
+    limits.check_unpacking(sum(column.total_compressed_size for column in columns), unpacked, source.name)
 
 
 def read(chunk: Chunk, wanted: Wanted) -> Document:

@@ -13,7 +13,7 @@ from .. import notes
 from ..corpus import Corpus
 from ..corpus.inputs import Inputs, sort_inputs
 from ..errors import InputError, UsageError
-from ..files import PathLike, Source, write_text
+from ..files import PathLike, Source, filling, write_text
 from ..model.document import Document, clean_id
 from ..tables.reading import TableLike, read_table
 from ..tables.rows import Rows
@@ -62,10 +62,10 @@ def write_id_lists(table: TableLike, folder: PathLike) -> None:
         if not _LIST.fullmatch(f"{name}.id"):
             raise InputError(f"{name!r} is not train, dev, test or a fold", read.name)
         lists[f"{name}.id"].append(doc)
-    Path(folder).mkdir(parents=True, exist_ok=True)
     # A list from an earlier run would share documents with these, and is emptied.
-    for name in {*lists, *(path.name for path in Path(folder).iterdir() if _LIST.fullmatch(path.name))}:
-        write_text("".join(doc + "\n" for doc in lists[name]), Path(folder, name))
+    with filling(Path(folder)) as draft:
+        for name in {*lists, *(path.name for path in Path(folder).glob("*.id") if _LIST.fullmatch(path.name))}:
+            write_text("".join(doc + "\n" for doc in lists[name]), draft / name)
 
 
 def _shares(ratios: Sequence[float] | None, folds: int | None) -> dict[str, float]:

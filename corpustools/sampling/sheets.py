@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .. import notes
 from ..errors import InputError, UsageError
-from ..files import PathLike
+from ..files import PathLike, filling
 from ..tables.reading import TableLike, read_table
 from ..tables.rows import Row, Rows
 from ..tables.writing import write_table
@@ -32,13 +32,8 @@ def write_sheets(table: TableLike, folder: PathLike, *, to: str = "xlsx") -> lis
         raise InputError(
             "this sheet exists, and may be filled in; remove it, or name another folder", os.fspath(path)
         )
-    Path(folder).mkdir(parents=True, exist_ok=True)
-    try:
+    with filling(Path(folder)) as draft:  # all or none, so that the same command can be run again
         for path, rows in zip(paths, by_annotator.values(), strict=True):
-            write_table(Rows(rest.columns, rows, rest.types), path, to)
-    except BaseException:
-        for path in paths:  # all or none, so that the same command can be run again
-            path.unlink(missing_ok=True)
-        raise
+            write_table(Rows(rest.columns, rows, rest.types), draft / path.name, to)
     notes.count(f"sheets written to {os.fspath(folder)}", len(paths))
     return paths

@@ -5,25 +5,32 @@ import re
 import shutil
 import warnings
 import zipfile
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from itertools import chain
 from typing import IO, Any
+from xml.parsers import expat
 
 import numpy as np
 import openpyxl
 from openpyxl.cell import WriteOnlyCell
+from openpyxl.cell.read_only import EMPTY_CELL
 from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
 
-from .. import notes
-from ..errors import InputError
+from .. import limits, notes
+from ..errors import InputError, UsageError
+from ..files import temporary_space
 from .cells import cell_text, stored_text
 from .grid import SAMPLE_ROWS, build_table, columns_of, filled, find_header
 from .rows import Rows
+from .sizes import CELL_BYTES
 from .table import Table
 
 MOST_ROWS = 1_048_576
 LONGEST_CELL = 32_767
+_ROW_BYTES = 50
+_XML_BLOCK = 1 << 20
 _WIDE_COLUMNS = {"left", "right", "text", "context"}
 # Characters that XML cannot hold are spelled _x000B_ in a workbook, and so is the underscore of a look-alike.
 _NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
@@ -32,27 +39,84 @@ _ESCAPE = re.compile(r"_x(00[01][0-9A-Fa-f]|005[Ff]|FFF[EF])_")
 
 def read_xlsx(data: bytes, name: str, sheet: str | None, sheet_flag: str, expected: Collection[str]) -> Table:
     sheets = _load(data, name)
-    title = _choose_sheet(sheets, name, sheet, sheet_flag)
-    numbered = [(line, row) for line, row in enumerate(sheets[title], 1) if filled(row)]
-    lines, rows = [line for line, _ in numbered], [row for _, row in numbered]
+    numbered = sheets[_choose_sheet(sheets, name, sheet, sheet_flag)]
+    lines, rows = list(numbered), list(numbered.values())
     below = find_header(rows[:SAMPLE_ROWS], expected) + 1
     width = max(map(len, rows))
     top = [row + [""] * (width - len(row)) for row in rows[:below]]
     notes.count("empty rows skipped", lines[-1] - lines[below - 1] - len(rows[below:]))
-    return build_table(top, columns_of(rows[below:], lines[below:], width, name), np.array(lines[below:]), name)
+    columns = columns_of(rows[below:], lines[below:], width, name)
+    return build_table(top, columns, np.array(lines[below:], np.int32), name)
 
 
-def _load(data: bytes, name: str) -> dict[str, list[list[str]]]:
-    """Each filled sheet's cells as text. A formula gives the value that was saved with it."""
-    sheets = {}
+def _load(data: bytes, name: str) -> dict[str, dict[int, list[str]]]:
+    """The filled rows of each filled sheet, by their numbers. A formula gives the value that was saved with it."""
+    sheets: dict[str, dict[int, list[str]]] = {}
+    size = 0
     try:
+        _check_archive(data, name)
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which hold no data
-            for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
-                sheet.reset_dimensions()  # some programs store a wrong size, which would cut rows off
-                sheets[sheet.title] = [[_text(cell) for cell in row] for row in sheet.iter_rows()]
+            workbook = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+            for title, line, row, weight in _rows(workbook, name):
+                limits.check_unpacking(len(data), size := size + weight, name)
+                if filled(row):
+                    sheets.setdefault(title, {})[line] = row
+    except (InputError, UsageError):
+        raise
     except Exception as error:  # openpyxl has no error type of its own for a damaged file
         raise InputError(f"this is no readable xlsx workbook ({error})", name) from None
-    return {title: rows for title, rows in sheets.items() if any(map(filled, rows))}
+    return sheets
+
+
+def _rows(workbook: Any, name: str) -> Iterator[tuple[str, int, list[str], int]]:
+    """Each row's sheet, number, texts and size. One cell can stand far to the right, or repeat a long text."""
+    for sheet in workbook.worksheets:
+        sheet.reset_dimensions()  # some programs store a wrong size, which would cut rows off
+        for line, cells in enumerate(sheet.iter_rows(), 1):
+            if line > MOST_ROWS:
+                raise InputError(
+                    f"the sheet {sheet.title} has a row beyond {MOST_ROWS:,}, the last there is", name
+                )
+            texts = {
+                cell.column: _text(cell) for cell in cells if cell is not EMPTY_CELL and cell.value is not None
+            }
+            row = [texts.get(column, "") for column in range(1, max(texts, default=0) + 1)]
+            yield sheet.title, line, row, _ROW_BYTES + len(cells) + CELL_BYTES * len(row) + sum(map(len, row))
+
+
+def _check_archive(data: bytes, name: str) -> None:
+    """Before openpyxl sees it, whose care depends on the XML libraries that happen to be installed."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        limits.check_unpacking(len(data), sum(member.file_size for member in archive.infolist()), name)
+        for member in archive.infolist():
+            with archive.open(member) as stream:
+                _check_xml(stream, member.filename, name)
+
+
+def _check_xml(stream: IO[bytes], member: str, name: str) -> None:
+    """No spreadsheet writes a DTD, so there is none to expand or to follow. A member need not be XML at all."""
+    deepest, depth = limits.XML_DEPTH.value, 0
+
+    def refuse_dtd(*declaration: object) -> None:
+        raise InputError(f"{member} has a DTD, which no workbook needs; save it again from a spreadsheet", name)
+
+    def enter(*element: object) -> None:
+        nonlocal depth
+        if (depth := depth + 1) > deepest:
+            raise InputError(limits.XML_DEPTH.cause, name)
+
+    def leave(element: str) -> None:
+        nonlocal depth
+        depth -= 1
+
+    parser = expat.ParserCreate()
+    parser.StartDoctypeDeclHandler, parser.StartElementHandler, parser.EndElementHandler = refuse_dtd, enter, leave
+    try:
+        while block := stream.read(_XML_BLOCK):
+            parser.Parse(block)
+    except expat.ExpatError:
+        if member.lower().endswith((".xml", ".rels")):
+            raise
 
 
 def _text(cell: Any) -> str:
@@ -80,16 +144,21 @@ def write_xlsx(table: Rows, stream: IO[bytes]) -> None:
     for at, column in enumerate(table.columns, 1):
         sheet.column_dimensions[get_column_letter(at)].width = 50 if column in _WIDE_COLUMNS else 20
     saved = io.BytesIO()
-    try:
-        for number, row in enumerate(chain([table.columns], table.rows), 1):
-            if number > MOST_ROWS:
-                raise InputError(f"a sheet holds at most {MOST_ROWS:,} rows; write another format with --to")
-            cells = [_cell(sheet, value, number) for value in row]
-            for cell in filter(None, cells) if number == 1 else ():
-                cell.font = Font(bold=True)
-            sheet.append(cells)
-    finally:
-        workbook.save(saved)  # also closes and removes openpyxl's temporary file
+    with temporary_space():  # openpyxl keeps the rows in a file, which it removes at the latest on exit
+        try:
+            for number, row in enumerate(chain([table.columns], table.rows), 1):
+                if number > MOST_ROWS:
+                    raise InputError(f"a sheet holds at most {MOST_ROWS:,} rows; write another format with --to")
+                cells = [_cell(sheet, value, number) for value in row]
+                for cell in filter(None, cells) if number == 1 else ():
+                    cell.font = Font(bold=True)
+                sheet.append(cells)
+        except BaseException:
+            with suppress(Exception):  # left open, the sheet would complain as it is collected
+                sheet.close()
+            raise
+        sheet.close()
+        workbook.save(saved)
     stream.write(_without_times(saved))
 
 

@@ -1,8 +1,6 @@
 import gzip
 import multiprocessing
 import os
-from concurrent import futures
-from functools import partial
 
 import pytest
 
@@ -73,8 +71,7 @@ def test_a_file_that_cannot_be_read_to_its_end_is_not_counted_as_one_document(ru
 @pytest.mark.parametrize("start", multiprocessing.get_all_start_methods())
 def test_rows_and_notes_do_not_depend_on_the_processes(run, samples, monkeypatch, start):
     monkeypatch.setattr(stream, "TASK_BYTES", 1)
-    pool = partial(futures.ProcessPoolExecutor, mp_context=multiprocessing.get_context(start))
-    monkeypatch.setattr(futures, "ProcessPoolExecutor", pool)
+    monkeypatch.setattr(multiprocessing, "Process", multiprocessing.get_context(start).Process)
     for command in (["mine", samples / "english"], ["pairs", samples / "japanese"]):
         assert run(*command, "--jobs", 1).output == run(*command, "--jobs", 2).output
 
