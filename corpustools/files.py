@@ -12,6 +12,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, cast
 
@@ -22,9 +23,10 @@ from .metering import DocumentMeter, LineMeter, unpacked, watched
 PathLike = str | os.PathLike[str]
 STANDARD_STREAM = "-"
 GZIP_MAGIC = b"\x1f\x8b"
+_path = lru_cache(maxsize=4)(Path)  # each format asks for a file's suffix in turn
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Source:
     """A file to read, or `-` for standard input. A name that ends in `.gz` is unpacked.
 
@@ -68,7 +70,7 @@ class Source:
 
     @property
     def _unpacked(self) -> Path:
-        return Path(self.path[:-3] if self.gzipped else self.path)
+        return _path(self.path[:-3] if self.gzipped else self.path)
 
     def sibling(self, suffix: str) -> "Source":
         """The file of the same name but for its suffix, gzipped or not."""

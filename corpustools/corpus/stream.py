@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,6 +17,7 @@ from ..metering import DocumentMeter
 from ..model.document import Document, clean_id
 from .discovery import CorpusFile, find_files, rereadable
 from .executor import all_cores, run_in_order
+from .ledger import Ledger
 
 Result = TypeVar("Result")
 TASK_BYTES = 1 << 20
@@ -98,19 +100,16 @@ class Corpus:
 
         `on_fault` takes every fault that reading finds, in place of the first being raised.
         """
-        places: dict[str, str] = {}
-        done, total, bad = 0, sum(file.size for file in self.files), 0
-        for outcomes, said, size in run_in_order(
-            _Job(work, wanted, self.docs, bool(on_fault)), self._tasks(), self.jobs, self.scheduler
-        ):
-            said.pass_on()
-            for outcome in outcomes:
+        unseen, read, bad = set(self.docs or ()), 0, 0
+        with closing(Ledger[str]()) as places:
+            for outcome in self._outcomes(_Job(work, wanted, self.docs, bool(on_fault))):
                 if isinstance(outcome, _Done):
-                    if outcome.id not in places:
-                        places[outcome.id] = place(outcome.path, outcome.line)
+                    if (first := places.enter(outcome.id, place(outcome.path, outcome.line))) is None:
+                        unseen.discard(outcome.id)
+                        read += 1
                         yield outcome.result
                         continue
-                    cause = f"the document id {outcome.id!r} is also that of {places[outcome.id]}"
+                    cause = f"the document id {outcome.id!r} is also that of {first}"
                     _handle(InputError(cause, outcome.path, outcome.line), on_fault)
                 elif self.skip_bad and not on_fault:
                     unfinished = isinstance(outcome, _Unfinished)
@@ -121,15 +120,14 @@ class Corpus:
                 else:
                     hint = "" if on_fault or "encoding" in outcome.cause else " (--skip-bad goes on without it)"
                     _handle(InputError(outcome.cause + hint, outcome.path, outcome.line), on_fault)
-            notes.progress(done := done + size, total)
-        self._account(places)
+        _account(read, sorted(unseen))
 
-    def _account(self, read: dict[str, str]) -> None:
-        if self.docs is not None and (missing := sorted(self.docs - read.keys())):
-            if not read:
-                raise InputError(f"none of the documents of --docs is in the corpus; the first is {missing[0]!r}")
-            notes.count(f"documents of --docs not found, such as {missing[0]}", len(missing))
-        notes.count("documents read", len(read), even_zero=True)
+    def _outcomes(self, job: "_Job[Result]") -> Iterator["_Done[Result] | InputError"]:
+        done, total = 0, sum(file.size for file in self.files)
+        for outcomes, said, size in run_in_order(job, self._tasks(), self.jobs, self.scheduler):
+            said.pass_on()
+            yield from outcomes
+            notes.progress(done := done + size, total)
 
     def _tasks(self) -> Iterator[list["_Part"]]:
         task: list[_Part] = []
@@ -152,6 +150,14 @@ def as_corpus(corpus: CorpusLike) -> Corpus:
 
 def whole(document: Document) -> Document:
     return document
+
+
+def _account(read: int, missing: list[str]) -> None:
+    if missing and not read:
+        raise InputError(f"none of the documents of --docs is in the corpus; the first is {missing[0]!r}")
+    if missing:
+        notes.count(f"documents of --docs not found, such as {missing[0]}", len(missing))
+    notes.count("documents read", read, even_zero=True)
 
 
 def _handle(error: InputError, on_fault: Callable[[InputError], None] | None) -> None:
