@@ -1,6 +1,16 @@
-"""`python -m corpustools` is the command line."""
+"""`corpustools` and `python -m corpustools` start here."""
 
+import os
+import sys
 from importlib import import_module
 
-if __name__ == "__main__":
+
+def main() -> None:
+    if sys.getfilesystemencoding() == "ascii" and "utf8" not in sys._xoptions:
+        # Python has then garbled every other character of the arguments, and cannot name such a file.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     import_module("corpustools.cli.main").main(prog_name="corpustools")
+
+
+if __name__ == "__main__":
+    main()
