@@ -5,7 +5,7 @@ EXTRAS = annotate,cluster,spacy,train,verify,dev
 # Without a GPU, torch's CPU build spares several GB. pip finds it if PIP_EXTRA_INDEX_URL names PyTorch's CPU index.
 CPU_TORCH ?= torch==2.13.0+cpu
 
-.PHONY: demo setup test lint bench
+.PHONY: demo setup test lint wheel bench
 
 demo: $(VENV)/core.stamp
 	@PATH="$(abspath $(BIN)):$$PATH" bash docs/demo.sh demo
@@ -19,6 +19,9 @@ lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+wheel:
+	PYTHON="$(PYTHON)" .ci/wheel
 
 bench: setup
 	$(BIN)/python -m benchmarks
