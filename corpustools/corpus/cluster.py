@@ -1,5 +1,6 @@
 """`--scheduler`: the tasks of `executor` on a dask.distributed cluster. Dask reruns those of a lost worker."""
 
+import logging
 import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -29,6 +30,7 @@ def run_on_cluster(job: Callable[[Task], Result], tasks: Iterable[Task], address
         raise UsageError(f"--scheduler takes an address like tcp://HOST:8786, not {address!r}") from None
     except OSError:
         raise ConnectionError(f"no dask scheduler answers at {address}") from None
+    logging.getLogger("asyncio").addFilter(_is_news)
     with client:
         try:
             yield from _in_order(client, job, tasks)
@@ -40,6 +42,11 @@ def run_on_cluster(job: Callable[[Task], Result], tasks: Iterable[Task], address
             raise ConnectionError(f"the scheduler at {address} went away") from None
         except ImportError as error:
             raise ChildProcessError(f"a worker lacks {error.name}; install corpustools there") from None
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """Each wait for a result that was given up ends in dask's `AllExit`, which asyncio would log with a traceback."""
+    return not (record.exc_info and type(record.exc_info[1]).__name__ == "AllExit")
 
 
 def _in_order(client: Any, job: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
