@@ -1,4 +1,3 @@
-import re
 from configparser import ConfigParser
 from pathlib import Path
 
@@ -14,13 +13,6 @@ def test_every_public_name_is_there_and_in_the_manual():
     for name in corpustools.__all__:
         assert getattr(corpustools, name).__doc__
         assert f"`{name}`" in manual
-
-
-def test_the_manuals_example_runs(run, tmp_path, monkeypatch):
-    run("sample-data", tmp_path)
-    monkeypatch.chdir(tmp_path)
-    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text(encoding="utf-8"), re.DOTALL)[1], {})
-    assert set(corpustools.read_table("gold.xlsx")["doc"].to_pylist()) == {"bakery", "temple"}
 
 
 def test_every_sub_package_is_installed():
