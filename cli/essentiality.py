@@ -1,3 +1,5 @@
+"""`corpustools essentiality`"""
+
 from typing import TYPE_CHECKING
 
 import click

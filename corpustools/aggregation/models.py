@@ -9,8 +9,8 @@ import numpy as np
 
 from .. import notes
 from ..errors import InputError
-from ..judgments import Judgments
-from .verdicts import Codes, Floats, Verdicts
+from ..judgments import Codes, Floats, Judgments
+from .verdicts import Verdicts
 
 MOST_CELLS = 50_000_000
 MOST_ROUNDS = 200

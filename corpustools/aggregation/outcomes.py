@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..judgments import NO_ANTECEDENT, Judgments, Kind, accepted, as_decisions
+from ..judgments import NO_ANTECEDENT, Floats, Judgments, Kind, accepted, as_decisions
 from ..model.address import NULL
-from .verdicts import Floats, Verdicts, majority
+from .verdicts import Verdicts, majority
 
 Method = Callable[[Judgments], Verdicts]
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from .. import notes
 from ..errors import InputError, UsageError
-from ..judgments import Judgments, Kind, Names, Reading, Tables, names, read_judgments, read_rulings
+from ..judgments import Judgments, Kind, Names, Reading, Tables, listed, names, read_judgments, read_rulings
 from ..tables.reading import TableLike
 from ..tables.rows import Rows
 from .models import dawid_skene, mace
@@ -100,6 +100,6 @@ def _kept(keep: Sequence[str], judgments: Judgments, outcomes: Outcomes) -> set[
     except ValueError as ambiguity:
         raise UsageError(f"--keep {ambiguity}") from None
     for label in sorted(kept - given - set(judgments.scheme.names)):
-        raise InputError(f"--keep {label!r} is none of the labels: {', '.join(judgments.scheme.names[:12])}")
+        raise InputError(f"--keep {label!r} is none of the labels: {listed(judgments.scheme.names)}")
     notes.count("items left out by --keep", sum(outcome.label not in kept for outcome in outcomes.items))
     return kept

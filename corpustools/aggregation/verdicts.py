@@ -1,15 +1,11 @@
 """What a method concludes, and the majority vote, which needs no model."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..judgments import Judgments
-
-Codes = NDArray[np.integer[Any]]
-Floats = NDArray[np.floating[Any]]
+from ..judgments import Codes, Floats, Judgments
 
 TIE_TOLERANCE = 1e-9
 

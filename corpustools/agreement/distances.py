@@ -4,14 +4,14 @@ The measures need only sums of distances. Nominal and squared ones follow from t
 a block at a time, so no label × label matrix is ever held.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
 from ..errors import InputError
-from ..judgments import Scheme
-from .ratings import Codes, Floats, pairs_within, ratio, sums
+from ..judgments import Codes, Floats, Scheme, listed
+from .ratings import pairs_within, ratio, sums
 
 ORDERED_LEVELS = ("ordinal", "interval", "ratio", "linear", "quadratic")
 SET_LEVELS = ("jaccard", "masi")
@@ -37,7 +37,8 @@ class Distance:
     def to_all(self, weights: Floats) -> Floats:
         """For each label, the sum of its distances to all labels, each as often as `weights` says."""
         used = np.flatnonzero(weights)
-        return np.concatenate([self.between(rows[:, None], used) @ weights[used] for rows in self._blocks()])
+        blocks = np.array_split(np.arange(self.categories), self.categories**2 // _BLOCK_CELLS + 1)
+        return np.concatenate([self.between(rows[:, None], used) @ weights[used] for rows in blocks])
 
     def within(self, group: Codes, label: Codes, weights: Floats) -> Floats:
         """For each entry, the weighted sum of its distances to the entries of its group. `group` is sorted."""
@@ -51,9 +52,6 @@ class Distance:
     def for_alpha(self, totals: Floats) -> "Distance":
         """Krippendorff's distance, given how often each label is used."""
         return self
-
-    def _blocks(self) -> Iterator[Codes]:
-        yield from np.array_split(np.arange(self.categories), self.categories**2 // _BLOCK_CELLS + 1)
 
 
 class Nominal(Distance):
@@ -128,27 +126,36 @@ class Jaccard(Distance):
     largest = 1.0
 
     def __init__(self, sets: Sequence[frozenset[str]]) -> None:
+        from scipy.sparse import csr_array
+
         super().__init__(len(sets))
         codes = {member: code for code, member in enumerate(sorted(frozenset().union(*sets)))}
         self.sizes = np.array([len(members) for members in sets])
-        self.members = np.full((self.sizes.max(), len(sets)), -1, np.int32)
-        for at, members in enumerate(sets):
-            self.members[: len(members), at] = [codes[member] for member in members]
-
-    def _shared(self, first: Codes, second: Codes) -> Floats:
-        shared = np.zeros(np.broadcast_shapes(first.shape, second.shape))
-        for slot in self.members:
-            member = np.where(slot[first] < 0, -2, slot[first])  # an empty slot matches no other
-            for other in self.members:
-                shared += member == other[second]
-        return shared
+        member = [codes[member] for members in sets for member in members]
+        self.members = csr_array((np.ones(len(member)), (np.repeat(np.arange(len(sets)), self.sizes), member)))
 
     def _weight(self, shared: Floats, one: Codes, other: Codes) -> Floats | float:
         return 1.0
 
+    def _likeness(self, shared: Floats, first: Codes, second: Codes) -> Floats:
+        one, other = self.sizes[first], self.sizes[second]
+        return shared / (one + other - shared) * self._weight(shared, one, other)
+
     def between(self, first: Codes, second: Codes) -> Floats:
-        shared, one, other = self._shared(first, second), self.sizes[first], self.sizes[second]
-        return 1 - shared / (one + other - shared) * self._weight(shared, one, other)
+        shared = self.members[first].multiply(self.members[second]).sum(axis=1)
+        return 1 - self._likeness(shared, first, second)
+
+    def to_all(self, weights: Floats) -> Floats:
+        """Only the sets that share a member are looked at. Where the members are antecedents, those are few."""
+        used = np.flatnonzero(weights)
+        holders = self.members[used].T.tocsr()
+        meetings = np.cumsum(self.members @ holders.sum(axis=1))
+        alike = []
+        for rows in np.split(np.arange(self.categories), np.flatnonzero(np.diff(meetings // _BLOCK_CELLS)) + 1):
+            met = (self.members[rows] @ holders).tocoo()
+            likeness = self._likeness(met.data, rows[met.row], used[met.col])
+            alike.append(sums(met.row, likeness * weights[used[met.col]], len(rows)))
+        return weights.sum() - np.concatenate(alike)
 
 
 class Masi(Jaccard):
@@ -163,8 +170,8 @@ def distance_at(level: str, scheme: Scheme) -> Distance:
     if level in SET_LEVELS:
         return (Jaccard if level == "jaccard" else Masi)(scheme.sets)
     if scheme.values is None:
-        listed = ", ".join(map(repr, scheme.names[:8])) + ", ..." * (len(scheme.names) > 8)
-        raise InputError(f"--level {level} needs numbers; list these labels from low to high in --order: {listed}")
+        labels = listed([repr(name) for name in scheme.names], 8)
+        raise InputError(f"--level {level} needs numbers; list these labels from low to high in --order: {labels}")
     if level == "ratio" and min(scheme.values) < 0:
         raise InputError(f"--level ratio needs numbers from 0, not {scheme.names[0]}; try --level interval")
     if level == "ordinal":

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ..judgments import natural_order
+from ..judgments import Codes, natural_order
 from .intervals import bootstrap, rounded, t_interval
 from .measures import MEASURES
 from .measures.estimate import Estimate, Undefined
-from .ratings import Codes, Ratings, members_of
+from .ratings import Ratings, members_of
 from .study import Study
 
 Figure = dict[str, Any]
@@ -36,7 +36,11 @@ def figure(study: Study, name: str) -> Figure:
 
 def _estimate(study: Study, name: str) -> Estimate:
     distance = study.distance  # labels that do not fit the level are an error, even where nothing is defined
-    return MEASURES[name].estimate(_ratings(study, name), distance)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        estimate = MEASURES[name].estimate(_ratings(study, name), distance)
+    if not np.isfinite(estimate.value):
+        raise Undefined("the labels are too close together to compute with")
+    return estimate
 
 
 def _ratings(study: Study, name: str) -> Ratings:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from .. import notes
+from ..judgments import Codes
 from .measures.estimate import Undefined
-from .ratings import Codes
 
 _Z = 1.959963984540054
 

@@ -3,15 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..judgments import Judgments, paired
-
-Codes = NDArray[np.integer[Any]]
-Floats = NDArray[np.floating[Any]]
+from ..judgments import Codes, Floats, Judgments, paired
 
 
 @dataclass(frozen=True)

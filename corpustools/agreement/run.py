@@ -98,6 +98,13 @@ def agree(
     return result
 
 
+def agree_on_complete(table: TableLike) -> Result:
+    """`agree` at its defaults, for a table that is known to lack no rejection, as a study's export is."""
+    judgments = replace(read_judgments(table, Reading()), step_one_warnings=())
+    request, reading = Request(DEFAULT_MEASURES), Reading(item=tuple(judgments.keys))
+    return judged_result(judgments, request, None) | {"signature": _signature(request, reading, None, False)}
+
+
 def _measures(given: Names, layout: str) -> tuple[str, ...]:
     known: Sequence[str] = list(SPAN_MEASURES if layout == "spans" else MEASURES)
     measures = tuple(dict.fromkeys(name.lower() for name in names(given)))

@@ -4,19 +4,27 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..errors import InputError
-from ..judgments import Judgments
+from ..judgments import Codes, Judgments
 from .distances import Distance, distance_at
-from .ratings import Codes, Ratings
+from .ratings import Ratings
 
 
 @dataclass(frozen=True)
 class Study:
+    """`whole` is the study that these judgments are a part of, and whose labels they keep."""
+
     judgments: Judgments
     level: str
+    whole: "Study | None" = None
 
     @cached_property
     def distance(self) -> Distance:
-        return distance_at(self.level, self.judgments.scheme)
+        if self.whole:
+            return self.whole.distance
+        try:
+            return distance_at(self.level, self.judgments.scheme)
+        except InputError as error:
+            raise InputError(error.cause, self.judgments.pile.name) from None
 
     @cached_property
     def counts(self) -> Ratings:

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from ..errors import missing_extra
+from ..judgments import Floats
 from .intervals import rounded
-from .ratings import Floats, Ratings
+from .ratings import Ratings
 from .study import Study
 
 TOLERANCE = 1e-7

@@ -121,17 +121,13 @@ def _agreement(study: Study) -> Status | None:
         GROUP BY question HAVING count(*) > 1"""
     if not study.value(paired):
         return None
-    from ..agreement import agree
+    from ..agreement import agree_on_complete
 
     table = _vote_counts(study).to_arrow() if study.settings.task == BRIDGING else None
     if table is None or all(table["selected"].to_pylist()):  # `agree` takes such counts for an incomplete table
         table = judgments(study).to_arrow()
     with notes.collect_notes():
-        result = agree(table)
-    # Where nobody has said [NULL], `agree` fears that the rejections are missing. A study has them all.
-    for step in result.get("steps", {}).values():
-        step["warnings"] = [warning for warning in step["warnings"] if "--candidates" not in warning]
-    return result
+        return agree_on_complete(table)
 
 
 def _vote_counts(study: Study) -> Rows:

@@ -1,10 +1,11 @@
 """Reading judgments, in whatever shape they were collected, for `agree` and `aggregate` alike."""
 
 from .answers import NO_ANTECEDENT, accepted, as_decisions, decision_name
-from .coding import natural_order, paired
+from .coding import Codes, Floats, natural_order, paired
 from .judgments import Judgments, Kind
 from .labels import SET_SEPARATOR, Scheme
 from .mturk import unrejected_rows
+from .pile import listed
 from .reading import Tables, item_columns, read_judgments, read_spans
 from .rulings import read_rulings
 from .settings import Names, Reading, names
@@ -13,6 +14,8 @@ from .spans import MarkedText
 __all__ = [
     "NO_ANTECEDENT",
     "SET_SEPARATOR",
+    "Codes",
+    "Floats",
     "Judgments",
     "Kind",
     "MarkedText",
@@ -24,6 +27,7 @@ __all__ = [
     "as_decisions",
     "decision_name",
     "item_columns",
+    "listed",
     "names",
     "natural_order",
     "paired",

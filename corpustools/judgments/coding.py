@@ -1,5 +1,6 @@
 """Columns of text as integer codes, on which all counting is done."""
 
+import unicodedata
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 Codes = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
 
 
 class Coded(NamedTuple):
@@ -30,18 +32,26 @@ class Coded(NamedTuple):
 
 
 def encode(column: pa.ChunkedArray) -> Coded:
-    """Whitespace around a text does not count."""
+    """Texts that are the same once `tidied` get one code."""
     chunks = pc.dictionary_encode(column).chunks  # which share one dictionary
     if not chunks:
         return Coded(np.empty(0, np.int32), pa.array([], pa.string()))
     codes, texts = np.concatenate([chunk.indices.to_numpy() for chunk in chunks]), chunks[-1].dictionary
     del chunks
     pa.default_memory_pool().release_unused()  # what follows is NumPy's, which cannot use Arrow's spare memory
-    trimmed = pc.utf8_trim_whitespace(texts)
+    trimmed = tidied(texts)
     if trimmed.equals(texts):
         return Coded(codes, texts)
     merged = pc.dictionary_encode(trimmed)
     return Coded(merged.indices.to_numpy()[codes], merged.dictionary)
+
+
+def tidied(texts: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    """Without whitespace around them, and with accents joined to their letters, which macOS stores apart."""
+    trimmed = pc.utf8_trim_whitespace(texts)
+    if pc.all(pc.string_is_ascii(trimmed), min_count=0).as_py():
+        return trimmed
+    return pa.array([unicodedata.normalize("NFC", text) for text in trimmed.to_pylist()], pa.string())
 
 
 def combine(columns: Sequence[Codes]) -> Codes:
@@ -62,17 +72,24 @@ def paired(first: Codes, second: Codes, width: int) -> Codes:
 
 def compact(codes: Codes) -> tuple[Codes, Codes]:
     """The codes renumbered without gaps, and the old code of each new one."""
-    used = np.zeros(int(codes.max(initial=-1)) + 1, bool)
+    size = int(codes.max(initial=-1)) + 1
+    if size > 20 * len(codes):  # a small group's work must not grow with the whole table
+        old, new = np.unique(codes, return_inverse=True)
+        return new.astype(np.int32), old.astype(np.int64)
+    used = np.zeros(size, bool)
     used[codes] = True
     return codes if used.all() else (np.cumsum(used, dtype=np.int32) - 1)[codes], np.flatnonzero(used)
 
 
 def natural_order(*columns: pa.Array | pa.ChunkedArray | Sequence[str]) -> Codes:
     """The indices that sort rows by their texts, with `s2` before `s10`."""
-    keys = []
-    for column in columns:
-        texts = column if isinstance(column, pa.Array | pa.ChunkedArray) else pa.array(column, pa.string())
-        padded = pc.replace_substring_regex(texts, "([0-9]+)", r"000000000000\1")
-        keys += [pc.replace_substring_regex(padded, "0*([0-9]{12})", r"\1"), texts]
-    table = pa.table(keys, names=[str(at) for at in range(len(keys))])
-    return pc.sort_indices(table, [(name, "ascending") for name in table.column_names]).to_numpy().astype(np.int64)
+    return np.lexsort([_natural_ranks(column) for column in reversed(columns)])
+
+
+def _natural_ranks(column: pa.Array | pa.ChunkedArray | Sequence[str]) -> Codes:
+    cells = column if isinstance(column, pa.Array | pa.ChunkedArray) else pa.array(column, pa.string())
+    texts = pc.unique(cells)
+    padded = pc.replace_substring_regex(texts, "([0-9]+)", r"000000000000\1")
+    keys = pa.table({"padded": pc.replace_substring_regex(padded, "0*([0-9]{12})", r"\1"), "text": texts})
+    order = pc.sort_indices(keys, [("padded", "ascending"), ("text", "ascending")]).to_numpy()
+    return np.argsort(order)[pc.index_in(cells, texts).to_numpy()]

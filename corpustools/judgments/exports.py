@@ -1,10 +1,10 @@
-"""Exports of Label Studio (JSON) and doccano (JSON Lines) as long tables."""
+"""The tasks that an annotation tool exports, as a long table."""
 
 import json
-import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,18 +12,14 @@ import pyarrow as pa
 
 from .. import notes
 from ..errors import InputError
-from ..files import Source
-from ..tables.cells import stored_text
-from ..tables.jsonl import read_objects
 from ..tables.schema import aliases, column_key
 from ..tables.table import Table
+from ..tables.typed import object_columns, text_column
 from .labels import SET_SEPARATOR
 from .settings import Reading
 
 TEXT_LENGTH = "length of the text"
 
-_LABEL_STUDIO_VALUES = ("choices", "taxonomy", "labels", "rating", "number")
-_DOCCANO_LISTS = ("label", "labels", "cats", "entities")
 _OWN_COLUMNS = {column_key(name) for own in ("item", "annotator", "label") for name in (own, *aliases(own))}
 
 
@@ -46,119 +42,9 @@ class Task:
     line: int
     metadata: dict[str, Any] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def content(self) -> str:
         return json.dumps(self.data, sort_keys=True)
-
-
-def read_export(data: bytes, source: Source, reading: Reading) -> list[Task] | None:
-    """The file's tasks, or `None` if it is no such export."""
-    start = data[:200].decode(source.codec, "ignore").lstrip()
-    if re.match(r"\[\s*[{\]]", start):
-        return _label_studio(source.decode(data), source.name, reading)
-    if re.match(r'\{\s*"', start):
-        lines = source.decode(data).split("\n")
-        _, first = next(read_objects(lines, source.name))
-        if _is_doccano(first, reading):
-            return [
-                _doccano_task(row, source.name, line, reading) for line, row in read_objects(lines, source.name)
-            ]
-    return None
-
-
-def _is_doccano(row: dict[str, Any], reading: Reading) -> bool:
-    """A line that names its item or its annotator is a table's row."""
-    own = map(column_key, ("item", "annotator", *aliases("annotator"), reading.annotator or "annotator"))
-    has_text = isinstance(row.get("text", row.get("data")), str)
-    has_labels = any(isinstance(row.get(key), list) for key in _DOCCANO_LISTS)
-    return has_text and has_labels and set(own).isdisjoint(map(column_key, row))
-
-
-def _label_studio(text: str, name: str, reading: Reading) -> list[Task]:
-    try:
-        tasks = json.loads(text)
-        json.dumps(tasks, ensure_ascii=False).encode()  # half a surrogate pair is no text
-    except (ValueError, RecursionError) as error:
-        cause = f"not valid JSON ({getattr(error, 'msg', error)})"
-        raise InputError(cause, name, getattr(error, "lineno", None)) from None
-    try:
-        question = _question(tasks, name, reading.label)
-        return [
-            Task(
-                stored_text(task.get("id", number)),
-                dict(task["data"]),
-                list(_annotations(task["annotations"], question)),
-                0,
-            )
-            for number, task in enumerate(tasks, 1)
-        ]
-    except (KeyError, TypeError, AttributeError) as error:
-        cause = f"a JSON array is read as Label Studio's export, but this one differs ({error})"
-        raise InputError(f"{cause}; export as JSON, not JSON-MIN", name) from None
-
-
-def _question(tasks: list[Any], name: str, wanted: str | None) -> str | None:
-    """The `from_name` whose answers are the labels."""
-    found = {
-        result["from_name"]
-        for task in tasks
-        for annotation in task["annotations"]
-        for result in annotation.get("result") or ()
-        if not annotation.get("was_cancelled")
-        and any(key in result.get("value", ()) for key in _LABEL_STUDIO_VALUES)
-    }
-    fitting = [question for question in found if wanted is None or question.casefold() == wanted.casefold()]
-    if found and len(fitting) != 1:
-        raise InputError(f"the questions here are {', '.join(sorted(found))}; choose one with --label", name)
-    return fitting[0] if fitting else None
-
-
-def _annotations(annotations: list[Any], question: str | None) -> Iterator[Annotation]:
-    for annotation in annotations:
-        if annotation.get("was_cancelled"):
-            notes.count("cancelled annotations left out")
-            continue
-        who = annotation["completed_by"]
-        if isinstance(who, dict):
-            who = who.get("email") or who["id"]
-        values = [
-            result["value"] for result in annotation.get("result") or () if result.get("from_name") == question
-        ]
-        marks = [
-            (
-                value.get("start"),
-                value.get("end"),
-                "/".join(label) if isinstance(label, list) else stored_text(label),
-            )
-            for value in values
-            for key in _LABEL_STUDIO_VALUES
-            if key in value
-            for label in (value[key] if isinstance(value[key], list) else [value[key]])
-        ]
-        yield Annotation(stored_text(who), marks, annotation.get("lead_time"))
-
-
-def _doccano_task(row: dict[str, Any], name: str, line: int, reading: Reading) -> Task:
-    filled = [key for key in _DOCCANO_LISTS if isinstance(row.get(key), list)]
-    key = reading.label or next(
-        (key for key in filled if (key == "entities") == (reading.layout == "spans")), None
-    )
-    marks: list[tuple[Any, Any, str]] = []
-    try:
-        for mark in row[key or filled[0]][:]:
-            if isinstance(mark, dict):
-                mark = [mark["start_offset"], mark["end_offset"], mark["label"]]
-            start, end, label = mark if isinstance(mark, list) else (None, None, mark)
-            marks.append((start, end, stored_text(label)))
-        data = {"text": row["text"] if "text" in row else row["data"]}  # as some versions call it
-    except (LookupError, TypeError, ValueError):
-        raise InputError(
-            "doccano's lines have a text and a list of labels or of [start, end, tag]", name, line
-        ) from None
-    if reading.layout == "spans":  # doccano exports the texts that an annotator has not reached too
-        notes.count("lines with no span, taken as texts that were read and have none", not marks)
-    metadata = {key: value for key, value in row.items() if key != "data" and not isinstance(value, list | dict)}
-    return Task(stored_text(row.get("id", line)), data, [Annotation(None, marks)], line, metadata)
 
 
 def name_items(files: Sequence[Sequence[Task]]) -> list[dict[tuple[str, str], str]]:
@@ -180,10 +66,11 @@ def name_items(files: Sequence[Sequence[Task]]) -> list[dict[tuple[str, str], st
         for id in fullest:
             taken[id] += 1
             names.append(id if taken[id] == 1 else f"{id} ({taken[id]})")
+        named = dict(zip(fullest, names, strict=True))
         for at, own in enumerate(ordered):
-            same_project = set(own) <= set(fullest)
+            same_project = named.keys() >= set(own)
             for rank, id in enumerate(own):
-                items[at][content, id] = names[fullest.index(id) if same_project else rank]
+                items[at][content, id] = named[id] if same_project else names[rank]
     return items
 
 
@@ -199,9 +86,8 @@ def as_table(tasks: Sequence[Task], items: dict[tuple[str, str], str], name: str
             for cells in _cells(annotation, task, name, reading):
                 rows.append({**described, "item": item, "seconds": annotation.seconds, **who, **cells})
                 lines.append(task.line)
-    label = reading.label or "label"
-    columns = dict.fromkeys(["item", label, *(key for row in rows for key in row)])
-    data = pa.table({key: pa.array([stored_text(row.get(key)) for row in rows], pa.string()) for key in columns})
+    own = {key: text_column([]) for key in ("item", reading.label or "label")}
+    data = pa.table(own | object_columns(rows, name, text_column))
     return Table(data, name, np.array(lines, np.int64))
 
 

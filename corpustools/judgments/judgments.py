@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ..tables.cells import parse_number
-from .coding import Coded, Codes, compact, encode, natural_order
+from .. import notes
+from ..tables.cells import AmbiguousNumber, parse_numbers
+from .coding import Coded, Codes, Floats, compact, encode, natural_order
 from .labels import SET_SEPARATOR, Scheme
 from .pile import Pile
 
@@ -122,7 +122,7 @@ class Judgments:
                 + f" → {antecedent}" * bool(antecedent and "antecedent" in self.keys)
                 for left, anaphor, right, antecedent in zip(*columns, strict=True)
             ]
-        inputs = [name for name in self.pile.parts[0].table.columns if name.startswith("Input.")]
+        inputs = [name for name in self.pile.parts[0].table.columns if name.lower().startswith("input.")]
         named = [name for name in _TEXT_COLUMNS if self.pile.has(name)][:1] or inputs
         cells = [self.item_cells(name) for name in named if name not in self.keys]
         return [" · ".join(filter(None, row)) for row in zip(*cells, strict=True)] or [""] * self.size
@@ -152,11 +152,18 @@ class Judgments:
         codes, kept = compact(column.codes[self.row])
         return Coded(codes, column.texts.take(kept))
 
-    def seconds(self) -> NDArray[np.floating[Any]] | None:
+    def seconds(self) -> Floats | None:
         """How long each judgment took, if a column says so; NaN where it does not."""
         name = next((name for name in _SECONDS_COLUMNS if self.pile.has(name)), None)
         if name is None:
             return None
         column = encode(self.pile.optional(name))
-        numbers = [parse_number(text, decimal_comma=True) for text in column.texts.to_pylist()]
+        texts = column.texts.to_pylist()
+        try:
+            numbers = parse_numbers(texts, decimal_comma=self.pile.decimal_comma)
+        except AmbiguousNumber as ambiguity:
+            notes.remark(f"The times in {name} are not used: {ambiguity}.")
+            return None
+        if unread := [text for text, number in zip(texts, numbers, strict=True) if text and number is None]:
+            notes.remark(f"Times in {name} that are no number are left out, such as {unread[0]!r}.")
         return np.array(numbers, float)[column.codes[self.row]]

@@ -26,8 +26,7 @@ def read_labelled(pile: Pile, keys: Sequence[str], reading: Reading, *, counted:
     with ThreadPoolExecutor(1) as beside:  # items take as long to encode as the other two columns
         columns = beside.map(encode, cells)
         labels = encode(pile.column(reading.label or "label", "name it with --label"))
-        decimal_comma = all(part.table.decimal_comma for part in pile.parts)
-        label, scheme = read_labels(labels, reading, pile.error, decimal_comma=decimal_comma)
+        label, scheme = read_labels(labels, reading, pile.error, decimal_comma=pile.decimal_comma)
         annotator, annotators = (None, []) if counted else read_annotators(pile, reading)
     judged = label != MISSING
     item = _items(pile, dict(zip(keys, columns, strict=True)), judged)

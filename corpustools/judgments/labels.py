@@ -10,7 +10,7 @@ import numpy as np
 
 from .. import notes
 from ..errors import InputError, UsageError, place
-from ..tables.cells import parse_number, stored_text
+from ..tables.cells import FULL_WIDTH, AmbiguousNumber, parse_number, parse_numbers, stored_text
 from .coding import Coded, Codes, natural_order
 from .settings import Reading
 
@@ -19,7 +19,6 @@ MISSING = -1
 
 _MISSING_OR_LABEL = {"na", "n/a", "#n/a", "<na>", "nan", "null"}
 _MISSING_AMONG_NUMBERS = _MISSING_OR_LABEL | {".", "*", "none"}
-_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # as a Japanese keyboard types ASCII
 
 Key = str | float
 Fault = Callable[[int, str], InputError]
@@ -34,12 +33,12 @@ class Spelling:
     usual: Mapping[Key, str] = field(default_factory=dict)
 
     def word_key(self, text: str) -> str:
-        text = " ".join(unicodedata.normalize("NFC", text).translate(_FULL_WIDTH).split())
+        text = " ".join(unicodedata.normalize("NFC", text).translate(FULL_WIDTH).split())
         return text if self.case_sensitive else text.casefold()
 
     def key(self, member: str) -> Key:
         """Raises `ValueError` for a number that could be read in two ways."""
-        number = parse_number(member.translate(_FULL_WIDTH), decimal_comma=self.decimal_comma)
+        number = parse_number(member, decimal_comma=self.decimal_comma)
         return self.word_key(member) if number is None or abs(number) >= 2**53 else number + 0.0
 
     def name(self, text: str) -> str:
@@ -75,12 +74,12 @@ def read_labels(
         return fault(int(column.rows_with(text)[0]), cause)
 
     spelling = Spelling(reading.case_sensitive, decimal_comma)
-    keys: dict[str, frozenset[Key]] = {}
-    for text in texts:
-        try:
-            keys[text] = frozenset(map(spelling.key, members(text)))
-        except ValueError as ambiguity:
-            raise refuse(text, f"label {ambiguity}") from None
+    try:
+        parse_numbers([member for text in texts for member in members(text)], decimal_comma=decimal_comma)
+    except AmbiguousNumber as ambiguity:
+        holder = next(text for text in texts if ambiguity.text in members(text))
+        raise refuse(holder, f"label {ambiguity}") from None
+    keys = {text: frozenset(map(spelling.key, members(text))) for text in texts}
     declared = _declared(reading, spelling)
     missing = _missing(keys, declared, reading, spelling, refuse)
     for text in sorted(missing):

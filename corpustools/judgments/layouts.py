@@ -1,6 +1,6 @@
 """Other layouts, turned into the long one: a row for each judgment, or for each count of judgments."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from dataclasses import replace
 
 import numpy as np
@@ -22,14 +22,27 @@ _DESCRIPTIONS = {
     *map(column_key, LINK_COLUMNS),
     *("id", "text", "sentence", "context", "left", "right", "template", "note", "notes", "comment", "comments"),
     *("gold", "majority", "decision"),
-    "column1",  # the nameless row numbers of R and pandas
+    *("remark", "remarks"),
+    *("column1", "unnamed:0", "indexlevel0"),  # the row numbers of R and pandas
 }
-_LABELS_IF_COUNTED = {"anaphor", "antecedent", "left", "right", "text", "context", "note", "comment", "template"}
+_SUMS = {"total", "sum"}
+_LABELS_IF_COUNTED = {
+    "anaphor",
+    "antecedent",
+    "left",
+    "right",
+    "text",
+    "context",
+    "note",
+    "comment",
+    "remark",
+    "template",
+}
 
 
 def from_wide(part: Part, keys: Sequence[str], kept: Sequence[str]) -> Part:
     """Each column that is not the item's, nor among `kept`, is an annotator's."""
-    columns = _value_columns(part, keys, kept, _DESCRIPTIONS)
+    columns = _value_columns(part, keys, kept, _DESCRIPTIONS | _SUMS | {"mean", "average"})
     _refuse_description(part.table, columns)
     notes.remark(f"Columns read as annotators: {listed(columns)}.")
     cells = [chunk for name in columns for chunk in part.table.text(name).chunks]
@@ -45,7 +58,7 @@ def from_counts(part: Part, keys: Sequence[str], kept: Sequence[str]) -> Part:
     counts = {name: _whole_numbers(part.table, name) for name in columns}
     total = sum(counts.values())
     for name in list(counts):
-        if column_key(name) in ("total", "sum", "n") and np.array_equal(2 * counts[name], total):
+        if column_key(name) in (*_SUMS, "n") and np.array_equal(2 * counts[name], total):
             notes.remark(f"The column {name!r} is the sum of the others, and no label.")
             del counts[name]
     labels = list(counts)
@@ -76,7 +89,7 @@ def _value_columns(part: Part, keys: Sequence[str], kept: Sequence[str], descrip
         notes.remark(f"Columns taken to describe the item: {listed(described)}.")
     if len(described) == len(columns):
         raise InputError("there is no column of judgments beside the item's", part.table.name)
-    return [name for name in columns if name not in described]
+    return [name for name in columns if column_key(name) not in descriptions]
 
 
 def _refuse_description(table: Table, columns: Sequence[str]) -> None:
@@ -109,11 +122,12 @@ def _repeated(names: Sequence[str], part: Part) -> pa.Array:
     return pc.take(pa.array(names, pa.string()), np.repeat(np.arange(len(names)), len(part.table)))
 
 
-def _stacked(part: Part, columns: Sequence[str], added: dict[str, object]) -> Part:
+def _stacked(part: Part, columns: Sequence[str], added: dict[str, Sized]) -> Part:
     """The table once for each of the `added` values of a row, without `columns`."""
     table = part.table
-    copies = len(added["label"]) // max(len(table), 1)  # type: ignore[arg-type]
-    rest = table.data.drop_columns([name for name in table.columns if name in added or name in columns])
-    stacked = {name: pa.chunked_array(rest[name].chunks * copies, rest[name].type) for name in rest.column_names}
+    copies = len(added["label"]) // max(len(table), 1)
+    gone = {*added, *columns}
+    rest = {name: table.data[name] for name in table.columns if name not in gone}
+    stacked = {name: pa.chunked_array(cells.chunks * copies, cells.type) for name, cells in rest.items()}
     data = pa.table({**stacked, **added})
     return replace(part, table=replace(table, data=data, lines=np.tile(table.lines, copies)))

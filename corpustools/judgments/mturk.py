@@ -1,6 +1,5 @@
 """MTurk batch files: a row an assignment, with `Input.*` and `Answer.*` columns."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -10,8 +9,10 @@ import pyarrow as pa
 from .. import notes
 from ..errors import InputError
 from ..tables.cells import stored_text
+from ..tables.jsonl import check_depth, parse_json
 from ..tables.links import optional
 from ..tables.table import Table
+from ..tables.typed import object_columns, text_column
 from .labels import SET_SEPARATOR
 
 _LEFT_EMPTY = "{}"
@@ -50,19 +51,19 @@ def _is_rejected(status: str, reason: str) -> bool:
 
 def _unfolded(table: Table) -> Table:
     """A form's answers may be one JSON cell. Each becomes the column that it would otherwise have been."""
-    if _FORM not in table.columns:
+    folded = table.find(_FORM)
+    if not folded:
         return table
     rows = []
-    for row, cell in enumerate(table.strings(_FORM)):
+    for row, cell in enumerate(table.strings(folded)):
         try:
-            (form,) = json.loads(cell or "[{}]")
-            rows.append(dict(field for name in form for field in _fields(f"Answer.{name}", form[name])))
-        except (ValueError, TypeError, LookupError, RecursionError):
-            raise table.error(row, f"{_FORM} is not a JSON list of one form") from None
-    columns = {name: table.data[name] for name in table.columns if name != _FORM}
-    for name in dict.fromkeys(name for row in rows for name in row):
-        columns[name] = pa.array([row.get(name, "") for row in rows], pa.string())
-    return replace(table, data=pa.table(columns))
+            (form,) = parse_json(cell or "[{}]")
+            check_depth(form, table.name)
+            rows.append(dict(field for name, value in form.items() for field in _fields(f"Answer.{name}", value)))
+        except (ValueError, TypeError, AttributeError):
+            raise table.error(row, f"{folded} is not a JSON list of one form") from None
+    columns = {name: table.data[name] for name in table.columns if name != folded}
+    return replace(table, data=pa.table(columns | object_columns(rows, table.name, text_column)))
 
 
 def _fields(name: str, value: Any) -> Iterator[tuple[str, str]]:
@@ -77,13 +78,14 @@ def _answers(table: Table) -> dict[str, pa.ChunkedArray]:
     """Each question's answers. Buttons and boxes are a true-or-false column each: `Answer.QUESTION.CHOICE`."""
     answers = {}
     boxes: dict[str, dict[str, list[str]]] = {}
-    for name in (name for name in table.columns if name.startswith("Answer.")):
+    for name in (name for name in table.columns if name.lower().startswith("answer.")):
         question, _, choice = name.rpartition(".")
         cells = [cell.lower() for cell in table.strings(name)]
-        if question != "Answer" and choice != "label" and set(cells) <= {"true", "false", ""}:
+        is_part = "." in question
+        if is_part and choice.lower() != "label" and set(cells) <= {"true", "false", ""}:
             boxes.setdefault(question, {})[choice] = cells
         else:
-            is_classifier = question != "Answer" and choice in ("label", "labels")
+            is_classifier = is_part and choice.lower() in ("label", "labels")
             typed = ["" if cell == _LEFT_EMPTY else cell for cell in table.strings(name)]
             answers[question if is_classifier else name] = pa.chunked_array([typed], pa.string())
     for question, choices in boxes.items():

@@ -111,9 +111,13 @@ class Pile:
         return self.parts[bisect_right(self._starts, row) - 1]
 
     @property
-    def name(self) -> str | None:
+    def name(self) -> str:
         """For a message about the whole."""
-        return self.parts[0].table.name if len(self.parts) == 1 else None
+        return listed([part.table.name for part in self.parts], 3)
+
+    @property
+    def decimal_comma(self) -> bool:
+        return all(part.table.decimal_comma for part in self.parts)
 
     def has(self, name: str) -> bool:
         """Whether any part has the column."""

@@ -1,8 +1,9 @@
 """The candidates that an annotator rejects by not listing them, as an ANA/ANT file does."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from .pile import Part
 
@@ -26,9 +27,10 @@ class Silence:
         for (anaphor, _), part in self.listing.items():
             where[anaphor].append(part)
         for name, own in self.tables.items():
+            origin = _origin_finder(own)
             for anaphor in self.anaphors:
                 if (anaphor, name) not in self.listing:
-                    yield anaphor, name, _origin(own, where[anaphor])
+                    yield anaphor, name, origin(where[anaphor])
 
     def unread_files(self) -> Iterator[str]:
         """A missing file looks like an annotator who rejects everything in it."""
@@ -44,12 +46,22 @@ class Silence:
                     )
 
 
-def _origin(own: Sequence[Part], others: Sequence[Part]) -> dict[str, str]:
-    """Of an annotator's files, the one that is named or placed like another's that has the anaphor."""
-    beside = [
-        part for part in own if any(part.folder == other.folder or part.stem == other.stem for other in others)
-    ]
-    both = [part for part in beside if any(part.stem == other.stem for other in others)]
-    fitting = both or beside or own
-    cells = {"file": {part.stem for part in fitting}, "folder": {part.folder for part in fitting}}
-    return {name: found.pop() if len(found) == 1 else "" for name, found in cells.items()}
+def _origin_finder(own: Sequence[Part]) -> Callable[[Sequence[Part]], dict[str, str]]:
+    """Of an annotator's files, finds the one that is named, or else placed, like others' that have an anaphor."""
+    named, placed = defaultdict(list), defaultdict(list)
+    for part in own:
+        named[part.stem].append(part)
+        placed[part.folder].append(part)
+
+    @cache
+    def cells(stems: frozenset[str], folders: frozenset[str]) -> dict[str, str]:
+        fitting = [part for stem in stems for part in named[stem]]
+        fitting = fitting or [part for folder in folders for part in placed[folder]] or list(own)
+        found = {"file": {part.stem for part in fitting}, "folder": {part.folder for part in fitting}}
+        return {column: values.pop() if len(values) == 1 else "" for column, values in found.items()}
+
+    def origin(others: Sequence[Part]) -> dict[str, str]:
+        stems = frozenset(part.stem for part in others if part.stem in named)
+        return cells(stems, frozenset(part.folder for part in others if part.folder in placed))
+
+    return origin

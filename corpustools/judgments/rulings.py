@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 
+import pyarrow as pa
+
 from .. import notes
 from ..errors import InputError
 from ..model.address import NULL, normal_antecedent
 from ..tables import links
 from ..tables.reading import TableLike
 from .answers import NO_ANTECEDENT, answer_name
+from .coding import tidied
 from .judgments import Judgments, Kind
 from .labels import members
 from .pile import Part
@@ -27,7 +30,8 @@ def read_rulings(table: TableLike, judgments: Judgments, reading: Reading, what:
     else:
         label = reading.label if reading.label and part.has(reading.label) else "label"
         ruled = _labels(part, own or label, judgments, reading)
-    items = {key: item for item, key in enumerate(zip(*map(judgments.item_cells, judgments.keys), strict=True))}
+    named = (tidied(judgments.item_column(key)).to_pylist() for key in judgments.keys)
+    items = {key: item for item, key in enumerate(zip(*named, strict=True))}
     found = {items[key]: label for key, label in ruled.items() if key in items}
     if ruled and not found:
         example = " ".join(next(iter(ruled)))
@@ -40,13 +44,13 @@ def read_rulings(table: TableLike, judgments: Judgments, reading: Reading, what:
 
 def _labels(part: Part, column: str, judgments: Judgments, reading: Reading) -> dict[tuple[str, ...], str]:
     spelling = judgments.scheme.spelling
-    known = {member for members_ in judgments.scheme.sets for member in members_}
+    known = frozenset().union(*judgments.scheme.sets)
     missing = {spelling.word_key(text) for text in ("", *reading.missing)}
     # MTurk's own name for the item is as good as ours.
     keys = [
         "HITId" if key == "item" and not part.has(key) and part.has("HITId") else key for key in judgments.keys
     ]
-    cells = [[cell.strip() for cell in part.column(name).to_pylist()] for name in (column, *keys)]
+    cells = [tidied(part.column(name)).to_pylist() for name in (column, *keys)]
     ruled: dict[tuple[str, ...], str] = {}
     for row, (text, *key) in enumerate(zip(*cells, strict=True)):
         if spelling.word_key(text) in missing:
@@ -83,4 +87,5 @@ def _answers(part: Part, column: str | None) -> dict[tuple[str, ...], str]:
             raise table.error(row, f"{error}, nor {NULL} or {NO_ANTECEDENT}") from None
         if NULL in ruled[anaphor] and len(ruled[anaphor]) > 1:
             raise table.error(row, f"{anaphor} is both rejected and accepted")
-    return {(anaphor,): answer_name(antecedents) for anaphor, antecedents in ruled.items()}
+    anaphors = tidied(pa.array(list(ruled), pa.string())).to_pylist()
+    return {(anaphor,): answer_name(found) for anaphor, found in zip(anaphors, ruled.values(), strict=True)}

@@ -13,7 +13,7 @@ from .. import notes
 from ..errors import InputError, UsageError
 from ..tables.reading import TableFile, TableLike, parse_table, read_table
 from ..tables.table import Table
-from . import exports, mturk
+from . import doccano, exports, label_studio, mturk
 from .pile import Part
 from .settings import Reading
 
@@ -72,8 +72,10 @@ def _open(table: TableLike, number: int, reading: Reading, corpus: "Corpus | Non
         if not Path(table.path).is_file():
             raise InputError("ANA/ANT is read from a file that is named after its annotator", source.name)
         return Part(_standoff(table, reading, corpus), source, number, standoff=True)
-    tasks = exports.read_export(data, source, reading)
-    return Part(parse_table(data, table, reading.expected_columns), source, number) if tasks is None else tasks
+    for tool in (label_studio, doccano):
+        if (tasks := tool.read_tasks(data, source, reading)) is not None:
+            return tasks
+    return Part(parse_table(data, table, reading.expected_columns), source, number)
 
 
 def _standoff(file: TableFile, reading: Reading, corpus: "Corpus | None") -> Table:

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from .. import notes
 from ..errors import InputError
-from ..tables.cells import parse_number
+from ..tables.cells import AmbiguousNumber, parse_numbers
 from .annotators import read_annotators
 from .coding import encode, natural_order
 from .exports import TEXT_LENGTH
@@ -98,6 +98,8 @@ def _extents(
     extents = {}
     for row, (doc, exported) in enumerate(zip(docs, pile.optional(TEXT_LENGTH).to_pylist(), strict=True)):
         if exported:
+            if not exported.isdecimal() or len(exported) > 15:
+                raise pile.error(row, f"the {TEXT_LENGTH} is no whole number")
             extents[doc] = (0, int(exported))
         elif lengths is None:
             cause = "agreement on spans depends on the length of the text"
@@ -113,19 +115,28 @@ def _extents(
 def _spans(pile: Pile) -> list[Stretch | None]:
     """A row with neither offset says that its annotator read the text."""
     spans: list[Stretch | None] = []
-    columns = (pile.column(name, "spans have doc, annotator, start, end and label") for name in ("start", "end"))
+    columns = [pile.column(name, "spans have doc, annotator, start, end and label") for name in ("start", "end")]
     for row, cells in enumerate(zip(*(column.to_pylist() for column in columns), strict=True)):
         if not "".join(cells).strip():
             spans.append(None)
             continue
-        try:
-            start, end = map(parse_number, cells)
-        except ValueError as ambiguity:
-            raise pile.error(row, f"offset {ambiguity}") from None
-        if start is None or end is None or start % 1 or end % 1 or end <= start:
-            raise pile.error(row, f"{cells[0]}-{cells[1]} is no span: two whole numbers, the end exclusive")
-        spans.append((int(start), int(end)))
+        start, end = map(_offset, cells)
+        if start is None or end is None or end <= start:
+            raise pile.error(
+                row,
+                f"{cells[0]}-{cells[1]} is no span: two whole numbers with no mark for thousands, the end exclusive",
+            )
+        spans.append((start, end))
     return spans
+
+
+def _offset(text: str) -> int | None:
+    """`12.0` is how a frame with gaps writes 12, but `12.000` may be 12000."""
+    try:
+        (number,) = parse_numbers([text.strip()], decimal_comma="." in text)
+    except AmbiguousNumber:
+        return None
+    return None if number is None or number % 1 else int(number)
 
 
 def _labels(pile: Pile, reading: Reading) -> list[str | None]:

@@ -110,6 +110,6 @@ def _anaphor(target: dict[str, Any], phrases: list[_Phrase]) -> _Phrase:
 
 
 def _whole(value: Any) -> int:
-    if type(value) is not int or value < 0:
+    if type(value) is not int or not 0 <= value <= 10**9:
         raise ValueError(f"{value!r} stands where a count should")
     return value

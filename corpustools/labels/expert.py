@@ -78,7 +78,7 @@ def listed_pairs(corpus: Corpus, scoring: Scoring, listed: Listed) -> Rows:
         found += passages
         units.update(addresses)
     listed = _checked(listed, replace(Passages.of(found), partial=corpus.left_out), units)
-    notes.count("labelled pairs that are not in --pairs", len(labels.keys() - set(listed.pairs())))
+    notes.count("labelled pairs that are not in --pairs", len(labels) - len(labels.keys() & listed.pairs()))
     return listed.extended(_ADDED, _scores(listed, labels))
 
 

@@ -62,7 +62,7 @@ def listed_pairs(polls: Polls, listed: Listed, corpus: Corpus | None) -> Rows:
         answered = listed.take([row for row, anaphor in enumerate(listed.anaphors) if anaphor in polls])
         answered.check(Passages.find(corpus, answered.sentences()))
     voted = {(row[1], row[2]) for row in voted_pairs(polls).rows}
-    notes.count("voted pairs that are not in --pairs", len(voted - set(listed.pairs())))
+    notes.count("voted pairs that are not in --pairs", len(voted.difference(listed.pairs())))
     notes.count("anaphors of --pairs left out, as nobody answered them", len(set(listed.anaphors) - polls.keys()))
     figures = (polls[anaphor].figures(other) if anaphor in polls else None for anaphor, other in listed.pairs())
     return listed.extended(_ADDED, figures)

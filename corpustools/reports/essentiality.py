@@ -79,9 +79,9 @@ def _mark(content: object, score: float) -> Html:
 
 def _text(own: Sequence[_Link], passages: Passages) -> Iterator[object]:
     """The sentences that hold the anaphor or a candidate, with an ellipsis for any between them."""
-    anaphor = _tokens(own[0].anaphor)
+    anaphor = _tokens(own[0].anaphor, passages)
     in_text = sorted((link for link in own if is_address(link.antecedent)), key=lambda link: link.score)
-    marks = {token: link for link in in_text if link.score > 0 for token in _tokens(link.antecedent)}
+    marks = {token: link for link in in_text if link.score > 0 for token in _tokens(link.antecedent, passages)}
     ids = sentences_of([own[0].anaphor, *(link.antecedent for link in in_text)]) & passages.by_id.keys()
     before = None
     for passage in sorted((passages.by_id[id] for id in ids), key=lambda found: (found.doc, found.position)):
@@ -90,8 +90,14 @@ def _text(own: Sequence[_Link], passages: Passages) -> Iterator[object]:
         before = passage.position
 
 
-def _tokens(address: str) -> set[tuple[str, int]]:
-    return {(piece.sentence, at) for piece in parse_address(address) for at in range(piece.start, piece.end)}
+def _tokens(address: str, passages: Passages) -> set[tuple[str, int]]:
+    """Those that the corpus has."""
+    return {
+        (piece.sentence, at)
+        for piece in parse_address(address)
+        if (passage := passages.by_id.get(piece.sentence))
+        for at in range(piece.start, min(piece.end, len(passage.sentence.tokens)))
+    }
 
 
 def _sentence(

@@ -4,14 +4,28 @@ import datetime
 import json
 import math
 import re
+from collections.abc import Collection
 from typing import Any
 
 # Full-width signs count, since Japanese spreadsheets run them too.
 FORMULA_START = r"'*[ \t\r\n]*[=+\-@＝＋－＠]"
 _FORMULA = re.compile(FORMULA_START)
 _NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?([eE][+-]?\d+)?")
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
-_COULD_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_NUMBER = re.compile(r"[+-]?(\d++[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+_COULD_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+
+FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+"""For `str.translate`: ASCII as a Japanese keyboard types it."""
+
+
+class AmbiguousNumber(ValueError):
+    """A point or a comma that could mark decimals or thousands."""
+
+    def __init__(self, text: str) -> None:
+        plain = re.sub("[.,]", "", text)
+        decimal = f"{text}0" if "." in text else text.replace(",", ".")
+        super().__init__(f"{text!r} could be {decimal} or {plain}; write it as one of these")
+        self.text = text
 
 
 def cell_text(value: Any) -> str:
@@ -20,6 +34,8 @@ def cell_text(value: Any) -> str:
         return value
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
+    if isinstance(value, bytes):  # how some programs store text in Parquet
+        return value.decode(errors="backslashreplace")
     if isinstance(value, bool | list | dict):
         return json.dumps(value, ensure_ascii=False, default=str)
     if isinstance(value, datetime.datetime) and value.timetz() == datetime.time():
@@ -36,16 +52,29 @@ def stored_text(value: Any) -> str:
 def parse_number(text: str, *, decimal_comma: bool = False) -> float | None:
     """The number that `text` spells, with a point or a comma, or `None` if it spells none.
 
-    `1,234` is read only where the file is known to use decimal commas; elsewhere it raises `ValueError`.
+    `1,234` is read only where the file is known to use decimal commas; elsewhere it raises `AmbiguousNumber`.
     """
-    text = text.strip().replace("−", "-")
-    if not _NUMBER.fullmatch(text):
+    plain = text.strip() if text.isascii() else text.translate(FULL_WIDTH).replace("−", "-").strip()
+    if not _NUMBER.fullmatch(plain):
         return None
-    if not decimal_comma and _COULD_BE_THOUSANDS.fullmatch(text):
-        point, plain = text.replace(",", "."), text.replace(",", "")
-        raise ValueError(f"{text!r} could be {point} or {plain}; write it as one of these")
-    number = float(text.replace(",", "."))
+    if not decimal_comma and "," in plain and _COULD_BE_THOUSANDS.fullmatch(plain):
+        raise AmbiguousNumber(text)
+    number = float(plain.replace(",", "."))
     return number if math.isfinite(number) else None
+
+
+def parse_numbers(texts: Collection[str], *, decimal_comma: bool = False) -> list[float | None]:
+    """`parse_number` for the trimmed cells of one column.
+
+    Where commas mark decimals, `1.234` is ambiguous too, unless a cell such as `0.5` shows that points do so.
+    """
+    numbers = [parse_number(text, decimal_comma=decimal_comma) for text in texts]
+    numeric = [text for text, number in zip(texts, numbers, strict=True) if number is not None]
+    if decimal_comma or any("," in text for text in numeric):
+        pointed = [text for text in numeric if "." in text]
+        if pointed and all(map(_COULD_BE_THOUSANDS.fullmatch, pointed)):
+            raise AmbiguousNumber(pointed[0])
+    return numbers
 
 
 def guard_formula(text: str) -> str:

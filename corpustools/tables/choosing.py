@@ -45,7 +45,7 @@ def chosen_links(table: Table, min_score: float | None = None, top: bool = False
 def all_links(table: Table, *, needs_score: bool = False) -> list[Link]:
     """Every row, `[NULL]` included."""
     scores = table.numbers("score") if needs_score or table.find("score") else [None] * len(table)
-    kinds = [kind.strip() for kind in links.optional(table, "relation")]
+    kinds = links.optional(table, "relation")
     return list(map(Link, links.anaphors(table), links.antecedents(table), kinds, scores, range(len(table))))
 
 

@@ -1,23 +1,28 @@
 """Reading TSV and CSV. Arrow reads a regular file; anything irregular is split here, line by line."""
 
+import codecs
 import re
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+from numpy.typing import NDArray
 
 from .. import notes
 from ..errors import InputError
 from ..files import Source
 from .cells import FORMULA_START
 from .grid import SAMPLE_ROWS, build_table, columns_of, filled, find_header, known_names
+from .sizes import check_padding
 from .table import Table
 
 _TOP_BYTES = 1 << 21
+_WIDE = 100
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 _LINE_END = re.compile(r"\r\n?|\n")
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
@@ -32,49 +37,53 @@ class Record(NamedTuple):
 
 
 def read_delimited(data: bytes, source: Source, expected: Collection[str]) -> Table:
-    plain = source.codec == "utf-8-sig" and data.isascii()
-    # A large file of ASCII needs no copy as text, unless it turns out to be irregular.
-    text = source.decode(data[:_TOP_BYTES] if plain else data)
+    utf8 = _as_utf8(data, source)
+    # A large file needs no copy as text, unless it turns out to be irregular.
+    text = utf8[:_TOP_BYTES].decode(errors="ignore")
     if "\0" in text[:1000]:
         raise source.not_text(1)
-    start, line, separators = 0, 1, "\t,;|" if source.suffix != ".csv" else ",;\t|"
-    if declared := _SEPARATOR_LINE.match(text):
-        start, line, separators = declared.end(), 2, declared[1]
-    separator, top = _find_top(text, start, line, separators, expected, source.name)
+    separator, top = _find_top(text, source, expected)
     header = top[-1]
-    if plain and header.end == len(text) < len(data):
+    if header.end == len(text) and len(utf8) > _TOP_BYTES:
         raise InputError(f"no header ends within the first {_TOP_BYTES:,} bytes", source.name)
     width = len(header.cells)
-    utf8, offset = (data, header.end) if plain else (text[header.end :].encode(), 0)
-    columns = _regular_columns(utf8, offset, separator, width)
-    if columns is not None:
-        lines = np.arange(header.next_line, header.next_line + len(columns[0]), dtype=np.int32)
+    columns = _regular_columns(utf8, len(text[: header.end].encode()), separator, width, source.name)
+    if columns is None:
+        columns, lines = _irregular_columns(utf8.decode(), header, separator, source.name)
     else:
-        text = source.decode(data) if plain else text
-        body = list(_records(text, header.end, header.next_line, separator, width, source.name))
-        short = sum(len(record.cells) < width and filled(record.cells) > 0 for record in body)
-        notes.count("rows shorter than the header, read with empty last cells", short)
-        lines = np.array([record.line for record in body], dtype=np.int32)
-        columns = columns_of([record.cells for record in body], lines.tolist(), width, source.name)
+        lines = np.arange(header.next_line, header.next_line + len(columns[0]), dtype=np.int32)
     rows = [record.cells for record in top]
     is_csv = separator != "\t" and (width > 1 or source.suffix == ".csv")
-    if is_csv and (b"'" in utf8 or "'" in text):
+    if is_csv and width > 1 and all(cell.startswith(" ") for cell in header.cells[1:]):  # typed as `a, b, c`
+        columns[1:] = [pc.utf8_ltrim(column, " ") for column in columns[1:]]
+    if is_csv and b"'" in utf8:
         guard = f"^'({FORMULA_START})"
         columns = [pc.replace_substring_regex(column, guard, r"\1") for column in columns]
         rows = [[re.sub(guard, r"\1", cell) for cell in row] for row in rows]
     return build_table(rows, columns, lines, source.name, decimal_comma=separator == ";")
 
 
-def _find_top(
-    text: str, start: int, line: int, separators: str, expected: Collection[str], name: str
-) -> tuple[str, list[Record]]:
+def _as_utf8(data: bytes, source: Source) -> bytes:
+    """Without a byte order mark. Arrow checks UTF-8 without making a copy."""
+    if source.codec == "utf-8-sig":
+        ends = pa.py_buffer(np.array([0, len(data)], np.int64))
+        with suppress(pa.ArrowInvalid):
+            pa.Array.from_buffers(pa.large_string(), 1, [None, ends, pa.py_buffer(data)]).validate(full=True)
+            return data.removeprefix(codecs.BOM_UTF8)
+    return source.decode(data).encode()
+
+
+def _find_top(text: str, source: Source, expected: Collection[str]) -> tuple[str, list[Record]]:
     """The separator under which the header makes most sense, and the rows down to that header."""
+    start, line, separators = 0, 1, "\t,;|" if source.suffix != ".csv" else ",;\t|"
+    if declared := _SEPARATOR_LINE.match(text):
+        start, line, separators = declared.end(), 2, declared[1]
     readings = []
     for separator in separators:
-        records = _records(text, start, line, separator, None, name)
+        records = _records(text, start, line, separator, None, source.name)
         sample = list(islice((record for record in records if filled(record.cells)), SAMPLE_ROWS))
         if not sample:
-            raise InputError("the table is empty: it has no header", name)
+            raise InputError("the table is empty: it has no header", source.name)
         at = find_header([record.cells for record in sample], expected)
         header = sample[at].cells
         fitting = sum(len(record.cells) == len(header) for record in sample[at:]) if len(header) > 1 else 0
@@ -84,14 +93,16 @@ def _find_top(
     return separator, top
 
 
-def _regular_columns(utf8: bytes, offset: int, separator: str, width: int) -> list[pa.Array] | None:
+def _regular_columns(utf8: bytes, offset: int, separator: str, width: int, name: str) -> list[pa.Array] | None:
     """The columns, if every line is one row of `width` cells and every quotation mark is in order."""
-    if not separator.isascii():
+    if not separator.isascii() or separator in '"\0':
         return None
+    if width > _WIDE:  # Arrow would fill each empty line up with cells
+        check_padding(len(utf8), max(utf8.count(b"\n"), utf8.count(b"\r")), width, name)
     body = pa.py_buffer(utf8).slice(offset)
     if utf8.find(b'"', offset) >= 0:
         mark = f"\\x{ord(separator):02x}"
-        cell = f'(?:"(?:[^"\\r\\n\\t]|"")*"|[^"{mark}\\r\\n][^{mark}\\r\\n]*|)'
+        cell = f'(?:"(?:[^"\\r\\n\\t]|"")*"| *(?:[^" {mark}\\r\\n][^{mark}\\r\\n]*)?)'
         regular = f"^{cell}(?:[{mark}\\r\\n]{cell})*$"
         if not pc.match_substring_regex(pa.array([memoryview(body)], pa.large_binary()), regular)[0].as_py():
             return None
@@ -108,6 +119,18 @@ def _regular_columns(utf8: bytes, offset: int, separator: str, width: int) -> li
     return table.columns
 
 
+def _irregular_columns(
+    text: str, header: Record, separator: str, name: str
+) -> tuple[list[pa.Array], NDArray[np.integer[Any]]]:
+    """The columns, and each row's line."""
+    width = len(header.cells)
+    body = list(_records(text, header.end, header.next_line, separator, width, name))
+    short = sum(len(record.cells) < width and filled(record.cells) > 0 for record in body)
+    notes.count("rows shorter than the header, read with empty last cells", short)
+    lines = [record.line for record in body]
+    return columns_of([record.cells for record in body], lines, width, name), np.array(lines, np.int32)
+
+
 def _records(text: str, at: int, line: int, separator: str, width: int | None, name: str) -> Iterator[Record]:
     """Split as CSV does, except that a quotation mark which opens no proper cell is ordinary text."""
     mark = re.escape(separator)
@@ -120,7 +143,8 @@ def _records(text: str, at: int, line: int, separator: str, width: int | None, n
             quoted_cells = []
             for match in cell_pattern.finditer(text, at):
                 quoted_cells.append(match[2] if match[1] is None else match[1].replace('""', '"'))
-                if match[3] != separator:
+                is_stray = separator == "\t" and match.start(3) >= end and "\t" in quoted_cells[-1]
+                if match[3] != separator or is_stray:
                     break
             covered = _LINE_END.split(text[at : match.start(3)])
             if separator == "\t" and _is_plain_tsv(covered, quoted_cells, width):

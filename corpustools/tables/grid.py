@@ -1,5 +1,6 @@
-"""From a grid of cells as people save it to a table: titles, empty rows and repeated headers go."""
+"""From a grid of cells as people save it to a table: titles, empty rows, repeated headers and totals go."""
 
+import math
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import reduce
@@ -12,11 +13,14 @@ from numpy.typing import NDArray
 
 from .. import notes
 from ..errors import InputError
+from .cells import parse_number
 from .schema import column_key, known_keys
+from .sizes import check_padding
 from .table import Table
 
 Cells = Sequence[str]
 SAMPLE_ROWS = 50
+_TOTAL = ("total", "totals", "grand total", "sum", "合計")
 
 
 def filled(cells: Cells) -> int:
@@ -49,6 +53,7 @@ def columns_of(rows: Sequence[Cells], lines: Sequence[int], width: int, name: st
         if len(row) > width and filled(row[width:]):
             cause = f"{len(row)} cells under a header of {width}; is a separator or a quotation mark astray?"
             raise InputError(cause, name, line)
+    check_padding(sum(map(len, rows)), len(rows), width, name)
     return [pa.array([row[at] if at < len(row) else "" for row in rows], pa.string()) for at in range(width)]
 
 
@@ -73,7 +78,25 @@ def build_table(
     }
     table = Table(pa.table(named), name, lines, decimal_comma)
     surplus = _surplus_rows(table, columns, titles, names)
-    return table.take(np.delete(np.arange(len(table)), surplus)) if surplus else table
+    if surplus:
+        table = table.take(np.delete(np.arange(len(table)), surplus))
+    if not _ends_in_totals(table):
+        return table
+    notes.count("rows of totals skipped")
+    return table.take(np.arange(len(table) - 1))
+
+
+def _ends_in_totals(table: Table) -> bool:
+    """Whether the last row is called Total, and has sums of the cells above it and nothing else."""
+    if len(table) < 3 or _bare(table.data.column(0)[-1].as_py()).rstrip(":") not in _TOTAL:
+        return False
+    columns = [cells for cells in map(table.strings, table.columns[1:]) if cells[-1]]
+    return bool(columns) and all(map(_ends_in_sum, columns))
+
+
+def _ends_in_sum(cells: Cells) -> bool:
+    *above, last = (parse_number(cell, decimal_comma=True) for cell in cells)
+    return last is not None and math.isclose(sum(filter(None, above)), last)
 
 
 def _bare(cell: str) -> str:

@@ -1,6 +1,5 @@
 """The two address columns of a links table, checked and in their one spelling."""
 
-from collections.abc import Callable
 from difflib import get_close_matches
 
 import pyarrow as pa
@@ -13,13 +12,13 @@ from .table import Table
 
 
 def anaphors(table: Table) -> list[str]:
-    return _normalised(table, "anaphor", lambda text: format_address(parse_address(text)))
+    return table.parsed("anaphor", lambda text: format_address(parse_address(text)))
 
 
 def antecedents(table: Table) -> list[str]:
     """All empty if the table has no such column, as `mine`'s has none."""
     if table.find("antecedent"):
-        return _normalised(table, "antecedent", normal_antecedent)
+        return table.parsed("antecedent", normal_antecedent)
     if alike := get_close_matches("antecedent", [name.lower() for name in table.columns], 1, cutoff=0.85):
         raise InputError(f"no column 'antecedent'; if {alike[0]!r} is that, rename it", table.name)
     return [""] * len(table)
@@ -37,23 +36,13 @@ def bridging_labels(table: Table) -> list[float | None]:
 
 
 def optional(table: Table, name: str) -> list[str]:
-    """A column's cells as they stand, or empty ones if the table lacks it."""
-    return table.text(name).to_pylist() if table.find(name) else [""] * len(table)
+    """A column's cells, or empty ones if the table lacks it. Words stand as they are, and names are trimmed."""
+    if not table.find(name):
+        return [""] * len(table)
+    return table.strings(name) if name in ("doc", "annotator", "relation") else table.cells(name)
 
 
 def passed_through(table: Table, columns: list[str]) -> Rows:
     """Some columns as they are, except that the schemas' text columns are text."""
     data = {name: table.text(name) if column_type(name) == "string" else table.data[name] for name in columns}
     return Rows.from_arrow(pa.table(data))
-
-
-def _normalised(table: Table, name: str, normalise: Callable[[str], str]) -> list[str]:
-    cells = table.strings(name)
-    spellings: dict[str, str] = {}
-    for row, cell in enumerate(cells):
-        if cell not in spellings:
-            try:
-                spellings[cell] = normalise(cell)
-            except ValueError as error:
-                raise table.error(row, f"{name} {error}") from None
-    return [spellings[cell] for cell in cells]

@@ -9,14 +9,16 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Union
 import numpy as np
 import pyarrow as pa
 
+from .. import notes
 from ..errors import InputError
 from ..files import PathLike, Source
 from . import SUFFIXES
-from .cells import stored_text
 from .delimited import read_delimited
-from .jsonl import read_objects
-from .rows import Rows
+from .jsonl import read_objects, split_lines
+from .rows import LINK_COLUMNS, Rows
+from .sizes import check_lines
 from .table import Table
+from .typed import from_arrow, from_frame, object_columns, typed_column
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -50,9 +52,7 @@ def read_table(table: TableLike, expected: Collection[str] = ()) -> Table:
         return parse_table(table.source.read_bytes(), table, expected)
     if isinstance(table, Rows):
         table = table.to_arrow()
-    if not isinstance(table, pa.Table):
-        table = _from_frame(table)
-    return _numbered(table, "the table")
+    return from_arrow(table if isinstance(table, pa.Table) else from_frame(table), "the table")
 
 
 def as_list(tables: Any) -> list[Any]:
@@ -65,57 +65,27 @@ def parse_table(data: bytes, file: TableFile, expected: Collection[str] = ()) ->
     source = file.source
     named = SUFFIXES.get(source.suffix)
     if named == "parquet" or (data.startswith(b"PAR1") and data.endswith(b"PAR1")):
-        return _numbered(_read_parquet(data, source.name), source.name)
+        from .parquet import read_parquet
+
+        return from_arrow(read_parquet(data, source.name), source.name)
     if named == "xlsx" or data.startswith(b"PK\x03\x04"):
         from .xlsx import read_xlsx
 
         return read_xlsx(data, source.name, file.sheet, f"{file.flag}-sheet", expected)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("this is an old or a locked Excel file; save it as xlsx or CSV", source.name)
-    if named == "jsonl" or re.match(r'\s*\{\s*"', data[:1024].decode(source.codec, errors="ignore")):
+    check_lines(data, source.name)
+    if named == "jsonl" or re.match(r'\s*(\[\s*)?\{\s*"', data[:1024].decode(source.codec, errors="ignore")):
         return _read_jsonl(source.decode(data), source.name)
     return read_delimited(data, source, expected)
 
 
-def _numbered(data: pa.Table, name: str) -> Table:
-    if len(set(data.column_names)) < data.num_columns:
-        raise InputError("two columns have the same name; rename one", name)
-    return Table(data, name, np.arange(1, data.num_rows + 1))
-
-
-def _read_parquet(data: bytes, name: str) -> pa.Table:
-    import pyarrow.parquet
-
-    try:
-        return pyarrow.parquet.ParquetFile(pa.BufferReader(data)).read()
-    except (pa.ArrowException, OSError) as error:
-        raise InputError(f"this is no readable Parquet file ({error})", name) from None
-
-
 def _read_jsonl(text: str, name: str) -> Table:
-    numbered = list(read_objects(text.split("\n"), name))
-    if not numbered:
-        raise InputError("the table is empty", name)
-    keys = dict.fromkeys(key for _, row in numbered for key in row)
-    data = pa.table({key: _column([row.get(key) for _, row in numbered]) for key in keys})
-    return Table(data, name, np.array([line for line, _ in numbered]))
-
-
-def _from_frame(frame: "pd.DataFrame") -> pa.Table:
-    if not hasattr(frame, "reset_index"):
-        raise TypeError(f"expected a path, an Arrow table or a pandas frame, not {type(frame).__name__}")
-    if any(name is not None and name not in frame.columns for name in frame.index.names):
-        frame = frame.reset_index()
-    columns = [cells.astype(object).where(cells.notna(), None).tolist() for _, cells in frame.items()]
-    return pa.table([_column(values) for values in columns], names=[str(name) for name in frame.columns])
-
-
-def _column(values: list[Any]) -> pa.Array:
-    """Typed where the values are of one kind, else text."""
-    kinds = {type(value) for value in values} - {type(None)}
-    try:
-        if kinds and (len(kinds) == 1 or kinds == {int, float}) and dict not in kinds:
-            return pa.array(values)
-    except (pa.ArrowException, OverflowError):
-        pass
-    return pa.array([stored_text(value) for value in values], pa.string())
+    numbered = list(read_objects(split_lines(text), name))
+    if not numbered:  # JSON Lines has no header, so this is how a step writes that it found no links
+        notes.remark(f"{name} is empty, and is read as a links table with no rows.")
+        return from_arrow(Rows((*LINK_COLUMNS, "score"), ()).to_arrow(), name)
+    columns = object_columns([row for _, row in numbered], name, typed_column)
+    if not columns:
+        raise InputError("the table is empty: its objects have no keys", name)
+    return Table(pa.table(columns), name, np.array([line for line, _ in numbered]))

@@ -1,8 +1,10 @@
 """A table that was read: its columns by name, and the place of each row for messages."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -10,8 +12,28 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from .cells import parse_number, stored_text
+from .cells import AmbiguousNumber, parse_numbers, stored_text
 from .schema import aliases, column_key
+
+T = TypeVar("T")
+_TEXT = (pa.string(), pa.large_string())
+
+
+def is_plain(kind: pa.DataType) -> bool:
+    """Whether a column holds texts, numbers or truth values."""
+    kind = _value_type(kind)
+    return kind in (*_TEXT, pa.float32(), pa.float64(), pa.bool_()) or pa.types.is_integer(kind)
+
+
+def _value_type(kind: pa.DataType) -> pa.DataType:
+    return kind.value_type if pa.types.is_dictionary(kind) else kind
+
+
+def _by_distinct(column: pa.ChunkedArray, convert: Callable[[list[Any]], list[T]]) -> list[T]:
+    """`convert` gets each value once, in the order of first use, and equal cells share one result."""
+    distinct = pc.unique(column)
+    converted = np.fromiter(convert(distinct.to_pylist()), object, len(distinct))
+    return converted[pc.index_in(column, distinct).to_numpy()].tolist()
 
 
 @dataclass(frozen=True)
@@ -33,13 +55,20 @@ class Table:
     def columns(self) -> list[str]:
         return self.data.column_names
 
+    @cached_property
+    def _by_key(self) -> dict[str, list[str]]:
+        columns = defaultdict(list)
+        for column in self.columns:
+            columns[column_key(column)].append(column)
+        return dict(columns)
+
     def find(self, name: str) -> str | None:
         """The column called `name` in any letter case, or else by one of the schema's aliases."""
-        if name in self.columns:
+        if name in self._by_key.get(column_key(name), ()):
             return name
         for spellings in ([name], aliases(name)):
-            keys = {column_key(spelling) for spelling in spellings}
-            found = [column for column in self.columns if column_key(column) in keys]
+            keys = dict.fromkeys(map(column_key, spellings))
+            found = [column for key in keys for column in self._by_key.get(key, ())]
             if len(found) > 1:
                 raise InputError(f"the {name} column could be {' or '.join(found)}; rename one", self.name)
             if found:
@@ -56,27 +85,52 @@ class Table:
     def text(self, name: str) -> pa.ChunkedArray:
         """A column as Arrow strings, untrimmed, in which a missing value is empty."""
         column = self.data[self.require(name)]
-        if column.type in (pa.string(), pa.large_string()) or pa.types.is_integer(column.type):
+        kind = _value_type(column.type)
+        if kind in _TEXT or pa.types.is_integer(kind):
             return pc.fill_null(column.cast(pa.string()), "")
+        if kind == pa.float32():  # by its shortest digits, or 0.7 would be 0.699999988
+            column = column.cast(pa.string()).cast(pa.float64())
         return pa.chunked_array([[stored_text(value) for value in column.to_pylist()]], pa.string())
+
+    def cells(self, name: str) -> list[str]:
+        """A column as text, untrimmed."""
+        return _by_distinct(self.text(name), list)
 
     def strings(self, name: str) -> list[str]:
         """A column as text without surrounding whitespace."""
-        return pc.utf8_trim_whitespace(self.text(name)).to_pylist()
+        return self.parsed(name, str)
+
+    def parsed(self, name: str, parse: Callable[[str], T]) -> list[T]:
+        """A column's trimmed cells as `parse` reads them. Its `ValueError` becomes an error with the place."""
+
+        def checked(text: str) -> T:
+            try:
+                return parse(text)
+            except ValueError as error:
+                raise self._bad_cell(name, text, str(error)) from None
+
+        return _by_distinct(self._trimmed(name), lambda texts: list(map(checked, texts)))
 
     def numbers(self, name: str) -> list[float | None]:
         """A column of numbers, `None` for an empty cell. Anything else is an error."""
-        cells = self.strings(name)
-        parsed: dict[str, float | None] = {"": None}
-        for row, cell in enumerate(cells):
-            if cell not in parsed:
-                try:
-                    parsed[cell] = parse_number(cell, decimal_comma=self.decimal_comma)
-                except ValueError as ambiguity:
-                    raise self.error(row, f"{name} {ambiguity}") from None
-                if parsed[cell] is None:
-                    raise self.error(row, f"{name} {cell!r} is not a number")
-        return [parsed[cell] for cell in cells]
+
+        def checked(texts: list[str]) -> list[float | None]:
+            try:
+                numbers = parse_numbers(texts, decimal_comma=self.decimal_comma)
+            except AmbiguousNumber as ambiguity:
+                raise self._bad_cell(name, ambiguity.text, str(ambiguity)) from None
+            for text, number in zip(texts, numbers, strict=True):
+                if text and number is None:
+                    raise self._bad_cell(name, text, f"{text!r} is not a number")
+            return numbers
+
+        return _by_distinct(self._trimmed(name), checked)
+
+    def _trimmed(self, name: str) -> pa.ChunkedArray:
+        return pc.utf8_trim_whitespace(self.text(name))
+
+    def _bad_cell(self, name: str, text: str, cause: str) -> InputError:
+        return self.error(pc.index(self._trimmed(name), text).as_py(), f"{name} {cause}")
 
     def take(self, rows: Sequence[int] | NDArray[np.integer[Any]]) -> "Table":
         indices = np.asarray(rows, dtype=np.int64)

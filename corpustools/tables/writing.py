@@ -6,7 +6,7 @@ import json
 import math
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, islice
 from typing import IO, Any
 
@@ -40,22 +40,29 @@ def write_table(table: Rows, target: PathLike | None = None, to: str | None = No
 
 def _write_tsv(table: Rows, stream: IO[bytes]) -> None:
     for chunk in chain([[table.columns]], table.chunks(_CHUNK_ROWS)):
-        stream.write((_plain_tsv(chunk) or "".join(map(_tsv_line, chunk))).encode())
+        stream.write(_tsv_lines(chunk).encode())
 
 
-def _plain_tsv(rows: Sequence[Row]) -> str | None:
-    """The lines at one go, if every cell is text that stands as it is."""
+def _tsv_lines(rows: Sequence[Row]) -> str:
+    """At one go, if every cell stands as it is."""
     try:
         text = "\t".join(chain.from_iterable(rows))
     except TypeError:
-        return None
+        return _tsv_lines(list(zip(*map(_as_text, zip(*rows, strict=True)), strict=True)))
     if text.count("\t") + 1 != sum(map(len, rows)) or any(mark in text for mark in _NOT_VERBATIM):
-        return None
+        return "".join(map(_tsv_line, rows))
     return "\n".join(map("\t".join, rows)) + "\n"
 
 
-def _tsv_line(row: Row) -> str:
-    cells = [value if type(value) is str else cell_text(value) for value in row]
+def _as_text(column: Sequence[Any]) -> Iterable[str]:
+    kinds = set(map(type, column))
+    if kinds == {str}:
+        return column
+    is_numeric = kinds == {int} or (kinds == {float} and not any(map(math.isnan, column)))
+    return map(str if is_numeric else cell_text, column)
+
+
+def _tsv_line(cells: Row) -> str:
     line = "\t".join(cells)
     if line.count("\t") >= len(cells) or not _NOT_VERBATIM.isdisjoint(line):
         cells = [_BREAK.sub(" ", cell) for cell in cells]

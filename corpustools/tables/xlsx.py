@@ -9,7 +9,6 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import chain
 from typing import IO, Any
-from xml.parsers import expat
 
 import numpy as np
 import openpyxl
@@ -26,11 +25,11 @@ from .grid import SAMPLE_ROWS, build_table, columns_of, filled, find_header
 from .rows import Rows
 from .sizes import CELL_BYTES
 from .table import Table
+from .xlsx_archive import check_archive
 
 MOST_ROWS = 1_048_576
 LONGEST_CELL = 32_767
 _ROW_BYTES = 50
-_XML_BLOCK = 1 << 20
 _WIDE_COLUMNS = {"left", "right", "text", "context"}
 # Characters that XML cannot hold are spelled _x000B_ in a workbook, and so is the underscore of a look-alike.
 _NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
@@ -54,7 +53,7 @@ def _load(data: bytes, name: str) -> dict[str, dict[int, list[str]]]:
     sheets: dict[str, dict[int, list[str]]] = {}
     size = 0
     try:
-        _check_archive(data, name)
+        check_archive(data, name)
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which hold no data
             workbook = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
             for title, line, row, weight in _rows(workbook, name):
@@ -82,41 +81,6 @@ def _rows(workbook: Any, name: str) -> Iterator[tuple[str, int, list[str], int]]
             }
             row = [texts.get(column, "") for column in range(1, max(texts, default=0) + 1)]
             yield sheet.title, line, row, _ROW_BYTES + len(cells) + CELL_BYTES * len(row) + sum(map(len, row))
-
-
-def _check_archive(data: bytes, name: str) -> None:
-    """Before openpyxl sees it, whose care depends on the XML libraries that happen to be installed."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        limits.check_unpacking(len(data), sum(member.file_size for member in archive.infolist()), name)
-        for member in archive.infolist():
-            with archive.open(member) as stream:
-                _check_xml(stream, member.filename, name)
-
-
-def _check_xml(stream: IO[bytes], member: str, name: str) -> None:
-    """No spreadsheet writes a DTD, so there is none to expand or to follow. A member need not be XML at all."""
-    deepest, depth = limits.XML_DEPTH.value, 0
-
-    def refuse_dtd(*declaration: object) -> None:
-        raise InputError(f"{member} has a DTD, which no workbook needs; save it again from a spreadsheet", name)
-
-    def enter(*element: object) -> None:
-        nonlocal depth
-        if (depth := depth + 1) > deepest:
-            raise InputError(limits.XML_DEPTH.cause, name)
-
-    def leave(element: str) -> None:
-        nonlocal depth
-        depth -= 1
-
-    parser = expat.ParserCreate()
-    parser.StartDoctypeDeclHandler, parser.StartElementHandler, parser.EndElementHandler = refuse_dtd, enter, leave
-    try:
-        while block := stream.read(_XML_BLOCK):
-            parser.Parse(block)
-    except expat.ExpatError:
-        if member.lower().endswith((".xml", ".rels")):
-            raise
 
 
 def _text(cell: Any) -> str:

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from ...errors import InputError
+from ...judgments import Codes, Floats
 from ..figures import figure
 from ..intervals import rounded
 from ..measures.cohen import pairwise
 from ..measures.estimate import Undefined
-from ..ratings import Codes, Floats, ratio, sums, tally
+from ..ratings import ratio, sums, tally
 from ..study import Study
 from .warnings import always_alike, median_seconds, too_fast
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...errors import InputError
-from ...judgments import natural_order
+from ...judgments import Floats, Judgments, natural_order
 from ..figures import figure
 from ..intervals import rounded
 from ..measures.kappas import item_disagreement
@@ -15,9 +15,8 @@ from ..study import Study
 
 def by_item(study: Study, most: int | None = None) -> list[dict[str, Any]]:
     """The most disputed first; an item with one judgment has no agreement, and comes last."""
-    study = Study(study.judgments.in_order(), study.level)
-    judgments, sizes = study.judgments, study.counts.sizes
-    agreement = np.round(1 - item_disagreement(study.counts, study.distance) / study.distance.largest, 10)
+    study = Study((study.judgments if most is None else _most_disputed(study, most)).in_order(), study.level)
+    judgments, sizes, agreement = study.judgments, study.counts.sizes, _agreement(study)
     order = np.lexsort((-sizes, agreement))[:most]
     keys, texts = {key: judgments.item_cells(key) for key in judgments.keys}, judgments.item_texts()
     has_text = any(texts)
@@ -33,6 +32,17 @@ def by_item(study: Study, most: int | None = None) -> list[dict[str, Any]]:
     ]
 
 
+def _agreement(study: Study) -> Floats:
+    return np.round(1 - item_disagreement(study.counts, study.distance) / study.distance.largest, 10)
+
+
+def _most_disputed(study: Study, most: int) -> Judgments:
+    """So many items, and those that tie with the last of them. Only these need sorting by name."""
+    agreement = np.nan_to_num(_agreement(study), nan=np.inf)
+    least = np.sort(agreement)[:most][-1]
+    return study.judgments.take((agreement <= least)[study.judgments.item])
+
+
 def by_column(study: Study, column: str, measures: Sequence[str]) -> list[dict[str, Any]]:
     """Each group is measured as if it were all there is, but for the set of labels."""
     groups = study.judgments.groups(column, "--by takes annotator, pair, label, item or a column")
@@ -42,7 +52,7 @@ def by_column(study: Study, column: str, measures: Sequence[str]) -> list[dict[s
     rows = []
     for code in natural_order(groups.texts):
         part = study.judgments.take(members[code])
-        inner = Study(part, study.level)
+        inner = Study(part, study.level, study)
         row: dict[str, Any] = {"items": part.size, "annotators": part.annotator_count, "judgments": part.total}
         for name in measures:
             found = figure(inner, name)

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from ...errors import InputError
+from ...judgments import Codes, Floats
 from ..distances import SET_LEVELS
 from ..intervals import rounded
-from ..ratings import Codes, Floats, members_of, pairs_within, ratio, sums, tally
+from ..ratings import members_of, pairs_within, ratio, sums, tally
 from ..study import Study
 
 MOST_CONFUSED_LABELS = 1000
@@ -82,5 +83,5 @@ def confusion(study: Study, most: int | None = None) -> dict[str, Any]:
         "labels": [judgments.scheme.names[code] for code in kept],
         "rows": rows,
         "columns": columns,
-        "counts": matrix[:-1, :-1].astype(np.int64).tolist(),
+        "counts": [list(map(int, row)) for row in matrix[:-1, :-1].tolist()],
     }

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ...judgments import Judgments
+from ...judgments import Floats, Judgments
 from ..distances import SET_LEVELS
-from ..ratings import Floats, ratio, sums
+from ..ratings import ratio, sums
 from ..study import Study
 
 FEW_ITEMS = 30

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...judgments import Codes, Floats
 from ..distances import Distance
-from ..ratings import Codes, Floats, Ratings, pairs_within, ratio, sums
+from ..ratings import Ratings, pairs_within, ratio, sums
 from .estimate import Estimate, Undefined, require_variation
 
 MOST_JUDGMENT_PAIRS = 50_000_000
@@ -16,7 +17,7 @@ MOST_JUDGMENT_PAIRS = 50_000_000
 class Pairwise:
     """One entry for each two annotators who share an item. `kappa` is NaN where it is undefined.
 
-    `influence` is each item's on the sum of the kappas.
+    `of_cell` is the influence on the sum of the kappas of an item in each of the filled `cells`.
     """
 
     first: Codes
@@ -24,16 +25,16 @@ class Pairwise:
     items: Floats
     agreement: Floats
     kappa: Floats
-    influence: Floats
+    cells: Codes
+    of_cell: Floats
 
 
 def pairwise(ratings: Ratings, distance: Distance) -> Pairwise:
     """From the filled cells of each pair's table of labels against labels."""
-    assert ratings.annotator is not None
-    annotators, categories = int(ratings.annotator.max(initial=0)) + 1, distance.categories
+    annotators, categories = _annotators(ratings), distance.categories
     if (ratings.sizes * (ratings.sizes - 1)).sum() / 2 > MOST_JUDGMENT_PAIRS or annotators * categories >= 2**31:
         raise Undefined("there are too many annotators and judgments to compare each two")
-    cells, times = _cells(ratings, annotators)
+    cells, times = _cells(ratings)
     pair_code, one, other = np.unravel_index(cells, (annotators**2, categories, categories))
     pairs, pair = np.unique(pair_code, return_inverse=True)
     items, apart = sums(pair, times), distance.between(one, other)
@@ -44,25 +45,27 @@ def pairwise(ratings: Ratings, distance: Distance) -> Pairwise:
     by_chance = (to_first + to_second) / items[pair] - 2 * expected[pair]
     scale = np.where(defined, ratio(len(ratings.sizes) / items, expected, 0), 0)
     of_cell = (unexplained[pair] * by_chance - (apart - observed[pair])) * scale[pair]
-    influence = np.zeros(len(ratings.sizes))
-    for item, keys in _cell_keys(ratings, annotators):
-        influence += sums(item, of_cell[np.searchsorted(cells, keys)], len(influence))
     first, second = np.divmod(pairs, annotators)
     kappa = np.where(defined, 1 - unexplained, np.nan)
-    return Pairwise(first, second, items, 1 - observed / distance.largest, kappa, influence)
+    return Pairwise(first, second, items, 1 - observed / distance.largest, kappa, cells, of_cell)
 
 
-def _cell_keys(ratings: Ratings, annotators: int) -> Iterator[tuple[Codes, Codes]]:
+def _annotators(ratings: Ratings) -> int:
+    assert ratings.annotator is not None
+    return int(ratings.annotator.max(initial=0)) + 1
+
+
+def _cell_keys(ratings: Ratings) -> Iterator[tuple[Codes, Codes]]:
     """In batches, the item of each two judgments, and one number for their annotators and labels."""
     assert ratings.annotator is not None
-    shape = (annotators, annotators, ratings.categories, ratings.categories)
+    shape = (_annotators(ratings),) * 2 + (ratings.categories,) * 2
     for one, other in pairs_within(ratings.item):
         codes = (ratings.annotator[one], ratings.annotator[other], ratings.label[one], ratings.label[other])
         yield ratings.item[one], np.ravel_multi_index(codes, shape)
 
 
-def _cells(ratings: Ratings, annotators: int) -> tuple[Codes, Floats]:
-    batches = [np.array(np.unique(keys, return_counts=True)) for _, keys in _cell_keys(ratings, annotators)]
+def _cells(ratings: Ratings) -> tuple[Codes, Floats]:
+    batches = [np.array(np.unique(keys, return_counts=True)) for _, keys in _cell_keys(ratings)]
     keys, times = np.concatenate([np.empty((2, 0), np.int64), *batches], axis=1)
     cells, cell = np.unique(keys, return_inverse=True)
     return cells, sums(cell, times)
@@ -88,7 +91,10 @@ def cohen(ratings: Ratings, distance: Distance) -> Estimate:
     kappas = pairs.kappa[~np.isnan(pairs.kappa)]
     if not len(kappas):
         raise Undefined("no two annotators share two items and use two categories on them")
+    influence = np.zeros(len(ratings.pairable.sizes))
+    for item, keys in _cell_keys(ratings.pairable):
+        influence += sums(item, pairs.of_cell[np.searchsorted(pairs.cells, keys)], len(influence))
     note = f"the mean over {len(kappas):,} pairs of annotators (Light's kappa)"
     if len(kappas) < len(pairs.kappa):
         note += f"; {len(pairs.kappa) - len(kappas):,} more share only one item or one category"
-    return Estimate(kappas.mean(), pairs.influence / len(kappas), {"note": note} if len(pairs.kappa) > 1 else {})
+    return Estimate(kappas.mean(), influence / len(kappas), {"note": note} if len(pairs.kappa) > 1 else {})

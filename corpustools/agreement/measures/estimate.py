@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..ratings import Floats, Ratings
+from ...judgments import Floats
+from ..ratings import Ratings
 
 
 class Undefined(ArithmeticError):

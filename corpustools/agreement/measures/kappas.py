@@ -6,8 +6,9 @@ with one judgment adds nothing to observed disagreement, but does to the labels'
 
 import numpy as np
 
+from ...judgments import Floats
 from ..distances import Distance, Nominal
-from ..ratings import Floats, Ratings, ratio
+from ..ratings import Ratings, ratio
 from .estimate import Estimate, require_pairs, require_variation
 
 

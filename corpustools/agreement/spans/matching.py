@@ -1,7 +1,10 @@
 """Span F1 between each two annotators. A span matches one span at most, and only one with its label."""
 
+import math
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from heapq import heappop, heappush
 from itertools import combinations
 
 from ...judgments import MarkedText
@@ -28,15 +31,17 @@ def pair_counts(texts: Sequence[MarkedText], labels: Sequence[str]) -> dict[Pair
 
 def _overlapping(one: Spans, other: Spans) -> int:
     """The most pairs that overlap. The span that ends first takes the partner that ends first."""
-    waiting = [sorted(spans, key=lambda span: span[1], reverse=True) for spans in (one, other)]
+    starts = sorted((start, end, side) for side, spans in enumerate((one, other)) for start, end in spans)
+    open_ends: tuple[list[float], list[float]] = ([math.inf], [math.inf])  # a heap for each side
     matches = 0
-    while all(waiting):
-        own, rest = waiting if waiting[0][-1][1] <= waiting[1][-1][1] else waiting[::-1]
-        _, end = own.pop()
-        partner = next((at for at in reversed(range(len(rest))) if rest[at][0] < end), None)
-        if partner is not None:
-            del rest[partner]
-            matches += 1
+    for start, end, side in [*starts, (sys.maxsize, 0, 0)]:
+        while min(open_ends[0][0], open_ends[1][0]) <= start:
+            ending, partners = sorted(open_ends, key=lambda ends: ends[0])
+            heappop(ending)
+            if len(partners) > 1:
+                heappop(partners)
+                matches += 1
+        heappush(open_ends[side], end)
     return matches
 
 

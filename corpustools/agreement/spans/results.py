@@ -6,10 +6,9 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from ...errors import UsageError
-from ...judgments import MarkedText
+from ...judgments import Codes, MarkedText
 from ..intervals import bootstrap, rounded
 from ..measures.estimate import Undefined
-from ..ratings import Codes
 from ..request import Request
 from .matching import f1, mean_f1, pair_counts
 from .unitizing import alpha_u
