@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, lru_cache
-from itertools import islice
+from itertools import islice, repeat
 from xml.etree import ElementTree
 
 from .. import notes
@@ -18,13 +18,13 @@ from .base import Chunk, Format, Wanted
 from .xml import parse_xml
 
 _BLOCK = 1 << 20
-_DEEP = "/*" + "[*" * 30 + "]" * 30  # deeper than the BNC ever is; the XPath below would take quadratic time
 _SPACES = "\xa0\u2002\u2003\u2009\u200a\u202f\u3000"  # those beyond ASCII that XPath does not trim
 _PROLOG = r"(?:\s|\ufeff|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\])?\s*>)*+"
 _ROOT = re.compile(_PROLOG + r"<(bncDoc|text)\b([^>]*)", re.DOTALL)
 _ONLY_PROLOG = re.compile(r"(?:\s|<!--.*?-->)*+", re.DOTALL)
 _ID = re.compile(r"""(?:^|\s)(?:xml:)?id\s*=\s*["']([^"']*)""")
 _ODD_AMPERSAND = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos|#[1-9][0-9]{1,4}|#x[0-9a-fA-F]{2,4});)")
+_PRINTED_TOKEN = re.compile(r"<[wc][ />][^<]*(?:</[wc]>[^<]*)?")
 _NUMBERS = {unit: re.compile(rb'<%b(?=[\s>/])(?: n="([^"&\s]+)")?' % unit.encode()) for unit in "su"}
 
 
@@ -108,7 +108,7 @@ def _all_sentences(chunk: Chunk, text: str, unit: str, is_2007: bool) -> list[Se
     if root.tag not in ("bncDoc", "text"):
         raise chunk.error(f"this is no BNC document: its root is <{root.tag}>, not <bncDoc> or <text>")
     sentences = [
-        _sentence(f"{chunk.id}.{clean_id(element.get('n', '')) or number}", element, is_2007)
+        make_sentence(f"{chunk.id}.{clean_id(element.get('n', '')) or number}", _tokens(element, is_2007))
         for number, element in enumerate(root.iter(unit), 1)
     ]
     tokens = sum(element.tag in ("w", "c") for element in root.iter())
@@ -116,9 +116,9 @@ def _all_sentences(chunk: Chunk, text: str, unit: str, is_2007: bool) -> list[Se
     return sentences
 
 
-def _sentence(name: str, element: ElementTree.Element, is_2007: bool) -> Sentence:
+def _tokens(element: ElementTree.Element, is_2007: bool) -> list[Token]:
     tag, lemma = ("c5", "hw") if is_2007 else ("pos", "lemma")
-    tokens = [
+    return [
         _token(
             "".join(node.itertext()) if len(node) else node.text or "",
             not is_2007 or node.tail is not None,  # only the 2007 edition keeps the spacing inside its tokens
@@ -128,7 +128,6 @@ def _sentence(name: str, element: ElementTree.Element, is_2007: bool) -> Sentenc
         for node in element.iter()
         if node.tag in ("w", "c")
     ]
-    return make_sentence(name, tokens)
 
 
 @lru_cache(maxsize=50_000)
@@ -149,14 +148,15 @@ def _picked(chunk: Chunk, unit: str, wanted: Wanted, is_2007: bool) -> list[Sent
     options = pugi.PARSE_DEFAULT | pugi.PARSE_WS_PCDATA
     if not tree.load_buffer(data, len(data), options, pugi.ENCODING_UTF8) or tree.first_child().next_sibling():
         return None
-    if tree.select_node(_DEEP):
-        return None
 
     def sentence(node: "pugi.XMLNode") -> Sentence:
         writer = pugi.StringWriter()
         node.print(writer, "", pugi.FORMAT_RAW)
-        element = ElementTree.fromstring(writer.getvalue())
-        return _sentence(f"{chunk.id}.{element.get('n')}", element, is_2007)
+        markup = writer.getvalue()
+        if markup.count(f"<{unit} ") > 1 or "<![CDATA[" in markup:
+            raise ElementTree.ParseError("this sentence needs a whole reading")
+        tokens = map(_printed_token, _PRINTED_TOKEN.findall(markup), repeat(is_2007))
+        return make_sentence(f"{chunk.id}.{node.attribute('n').value()}", tokens)
 
     try:
         if wanted.words is not None:
@@ -172,6 +172,12 @@ def _picked(chunk: Chunk, unit: str, wanted: Wanted, is_2007: bool) -> list[Sent
         return None
 
 
+@lru_cache(maxsize=50_000)
+def _printed_token(markup: str, is_2007: bool) -> Token:
+    """Most words come again and again in the same markup. One with markup inside it raises `ParseError`."""
+    return _tokens(ElementTree.fromstring(f"<s>{markup}</s>"), is_2007)[0]
+
+
 @cache
 def _query(unit: str, words: frozenset[str]) -> str | None:
     """XPath for the sentences that hold one of `words` in any letter case, if they are plain words."""
@@ -184,7 +190,9 @@ def _query(unit: str, words: frozenset[str]) -> str | None:
     likely = " or ".join(f"contains(translate(.,{cases}),'{stem}')" for stem in stems)
     trimmed = f"translate(normalize-space(),'{letters.upper()}{_SPACES}','{letters}')"
     exact = f"contains('|{'|'.join(sorted(words))}|',concat('|',{trimmed},'|'))"
-    return f"/descendant::{unit}[{likely}][descendant::w[{exact}]]"
+    # What is nested is picked without a look at its text, which would take quadratic time.
+    nested, deep = f"descendant::{unit}", "/".join("*" * 20)
+    return f"/descendant::{unit}[{nested} or {likely}][{nested} or {deep} or descendant::w[{exact}]]"
 
 
 FORMAT = Format(recognise, split, read, small_file=1 << 25)

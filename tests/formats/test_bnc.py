@@ -93,3 +93,20 @@ def test_the_tags_count_for_more_than_the_edition(run):
     assert [row["template"] for row in run("mine", "-", input=penn).rows()] == ["T1"]
     untagged = '<text id="a"><header></header><u n="1">the big one</u></text>'
     assert "untagged" in run("mine", "-", input=untagged, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    "word",
+    [
+        '<w c5="AJ0">r<hi>e</hi>d </w>',
+        '<w c5="AJ0">r<c/>ed</w> ',
+        '<w c5="AJ0"><![CDATA[<w>red]]></w>',
+        "<![CDATA[<w>red</w>]]>",
+        '<w c5="AJ0" hw="a>b">red</w>\n',
+        '<w c5="AJ0"/> <word>red</word><c>,</c><pause/> ',
+    ],
+)
+def test_odd_markup_in_a_picked_sentence_gives_the_tokens_of_a_whole_reading(write, word):
+    corpus = Corpus(write("a.xml", f'<bncDoc><s n="1"><w c5="AT0">a </w>{word}<w c5="PNI">one</w></s></bncDoc>'))
+    (picked,) = corpus.map(lambda document: document.sentences, Wanted(words=frozenset({"one"})))
+    assert picked == next(iter(corpus)).sentences
