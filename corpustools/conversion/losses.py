@@ -2,7 +2,7 @@
 
 import io
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 from typing import IO
@@ -57,7 +57,7 @@ def losses(document: Document, contents: tuple[str, ...], stem: str, format: For
     except InputError as error:
         cause = error.cause
     if cause or len(read) != 1:
-        raise InputError(f"{document.id} cannot be written in this format: {cause or 'it splits'}", document.path)
+        raise document.error(f"{document.id} cannot be written in this format: {cause or 'it splits'}")
     before, after = (_Facts(each, by_tokens=format.writer.keeps_tokens) for each in (document, read[0]))
     lost = Counter(before.about_tokens(after))
     for (kind, _), times in (Counter(before.others()) - Counter(after.others())).items():
@@ -124,7 +124,7 @@ class _Facts:
             yield "sentence ids", (place, sentence.id)
             yield from _extras(sentence.extra, "sentences", place)
         places = {span.id: self.place(span) for span in document.spans}
-        yield from self._about_spans(places.__getitem__)
+        yield from self._about_spans(places)
         for relation in document.relations:
             ends = places.get(relation.source), places.get(relation.target)
             dangling = ends[0] is None or (ends[1] is None and not relation.exophor)
@@ -133,15 +133,15 @@ class _Facts:
             yield "dangling relations" if dangling else kind, key
             yield from _extras(relation.extra, "relations", key)
 
-    def _about_spans(self, place_of: Callable[[str], tuple[int, ...]]) -> Iterator[Fact]:
+    def _about_spans(self, places: dict[str, tuple[int, ...]]) -> Iterator[Fact]:
         for span in self.document.spans:
-            place = place_of(span.id)
+            place = places[span.id]
             yield "mentions" if span.kind == MENTION else f"{span.kind.replace('_', ' ')} spans", place
             if span.label:
                 yield "labels of mentions", (place, span.label)
             yield from _extras(span.extra, "spans", place)
         for mentions in self.document.entities().values():
-            chain = sorted(place_of(span.id) for span in mentions)
+            chain = sorted(places[span.id] for span in mentions)
             yield from (("coreference links", pair) for pair in pairwise(chain))
 
 

@@ -35,7 +35,7 @@ def retokenised(document: Document, known: dict[str, Document]) -> Document:
     """A mention that is exactly one of the original's base phrases becomes that phrase."""
     original = known.get(document.id)
     if original is None:
-        raise InputError(f"--tokens-from has no document {document.id!r}", document.path)
+        raise document.error(f"--tokens-from has no document {document.id!r}")
     old, new = Layout.of(document), Layout.of(original, sentence_lines=True)
     same_tokens = _has_same_tokens(document, original)
     move = None if same_tokens else _mover(old.text, new.text, document)
@@ -104,7 +104,7 @@ def _mover(old: str, new: str, document: Document) -> Callable[[int, int], tuple
         at = next((at for at, pair in enumerate(zip(ours, theirs, strict=False)) if pair[0] != pair[1]), len(ours))
         near = slice(max(min(at, len(theirs)) - 15, 0), at + 15)
         cause = f"the text is not that of --tokens-from: {ours[near]!r} against {theirs[near]!r}, spaces left out"
-        raise InputError(cause, document.path)
+        raise document.error(cause)
     before, after = ([0, *accumulate(not c.isspace() and c != "\ufeff" for c in text)] for text in (old, new))
 
     def move(start: int, end: int) -> tuple[int, int]:

@@ -3,14 +3,16 @@
 import html
 import re
 from collections.abc import Iterator
+from itertools import chain, pairwise
 
 from .. import notes
 from ..files import Source
 from ..model.document import Document, Token, clean_id, make_sentence
-from .base import Chunk, Format, Wanted
+from .base import Chunk, Format, Wanted, bare_lines
 
-_TAG = re.compile(r"<!--.*?-->|<(/?[A-Za-z][\w.]*)([^<>]*)>", re.DOTALL)
-_ROOT = re.compile(r"""<bncDoc\b(?:[^>]*?\sid=["']?([^\s"'>]+))?""", re.IGNORECASE)
+_TAG = re.compile(r"<!--.*?(-->|\Z)|<(/?[A-Za-z][\w.]*+)([^<>]*+)>", re.DOTALL)
+_ROOT = re.compile(r"""<bncDoc\b(?:[^<>]*?\sid=["']?([^\s"'>]+))?""", re.IGNORECASE)
+_ENTITY = re.compile(r"&(?:\w+|#\w{1,8}\b);?")
 _NUMBER = re.compile(r"""\bn=["']?([^\s"'>]+)""")
 _OWN_ENTITIES = {"&bquo;": "‘", "&equo;": "’", "&ft;": "′", "&ins;": "″", "&ast;": "*"}
 
@@ -20,40 +22,63 @@ def recognise(source: Source, head: str) -> bool:
 
 
 def split(source: Source) -> Iterator[Chunk]:
-    text, line = source.read_text(), 1
-    starts = [0, *[root.start() for root in _ROOT.finditer(text)][1:]]
-    for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
-        part = text[start:end]
-        root = _ROOT.search(part)
-        yield Chunk(source, clean_id((root and root[1]) or source.stem), part, line, len(part))
-        line += part.count("\n")
+    """Each `<bncDoc>` but the first starts a document, also inside a line."""
+    parts: list[str] = []
+    first, has_root = 1, False
+    for number, line in bare_lines(source):
+        start = 0
+        for root in _ROOT.finditer(line):
+            if has_root:
+                yield _chunk(source, [*parts, line[start : root.start()]], first)
+                parts, first, start = [], number, root.start()
+            has_root = True
+        parts.append(line[start:])
+    yield _chunk(source, parts, first)
+
+
+def _chunk(source: Source, lines: list[str], first: int) -> Chunk:
+    text = "\n".join(lines)
+    root = _ROOT.search(text)
+    return Chunk(source, clean_id((root and root[1]) or source.stem), text, first, len(text))
 
 
 def read(chunk: Chunk, wanted: Wanted) -> Document:
-    text: str = chunk.data
-    if not text.strip() or (_ROOT.search(text) and "</bncdoc>" not in text[-1000:].lower()):
-        raise chunk.error("</bncDoc> is missing; is the file cut off?", chunk.line + text.rstrip().count("\n"))
+    text: str = chunk.data.rstrip()
+    if not text or (_ROOT.search(text) and "</bncdoc>" not in text[-1000:].lower()):
+        raise chunk.error("</bncDoc> is missing; is the file cut off?", chunk.line + text.count("\n"))
     sentences: list[tuple[str, list[list[str]]]] = []
     word: list[str] | None = None  # a token's tag, then its text, which markup such as <hi> may interrupt
-    tags = list(_TAG.finditer(text))
-    for tag, end in zip(tags, [*(tag.start() for tag in tags[1:]), len(text)], strict=True):
-        if tag[1] == "s":
-            number = _NUMBER.search(tag[2])
+    for name, attributes, following in _tags(chunk, text):
+        if name == "s":
+            number = _NUMBER.search(attributes)
             sentences.append((f"{chunk.id}.{number[1] if number else len(sentences) + 1}", []))
             word = None
-        elif tag[1] in ("w", "c") and sentences:
-            sentences[-1][1].append(word := [tag[2].strip()])
-        elif tag[1] in ("w", "c"):
+        elif name in ("w", "c") and sentences:
+            sentences[-1][1].append(word := [attributes.strip()])
+        elif name in ("w", "c"):
             notes.count("tokens outside any sentence skipped")
         if word and (len(word) == 1 or not word[-1][-1:].isspace()):
-            word.append(text[tag.end() : end])
+            word.append(following)
     made = [make_sentence(name, map(_token, words)) for name, words in sentences]
     return Document(chunk.id, tuple(made), tagset="c5", path=chunk.source.name)
 
 
+def _tags(chunk: Chunk, text: str) -> Iterator[tuple[str, str, str]]:
+    """Each tag's name in lower case, its attributes, and the text up to the next. A comment has no name."""
+    for tag, after in pairwise(chain(_TAG.finditer(text), [None])):
+        assert tag
+        if tag[1] == "":
+            raise chunk.error("this comment is never closed", chunk.line + text.count("\n", 0, tag.start()))
+        yield (tag[2] or "").lower(), tag[3] or "", text[tag.end() : after.start() if after else None]
+
+
 def _token(word: list[str]) -> Token:
-    spelled = html.unescape(re.sub(r"&\w+;", lambda m: _OWN_ENTITIES.get(m[0], m[0]), "".join(word[1:])))
+    spelled = _ENTITY.sub(_character, "".join(word[1:]))
     return Token(" ".join(spelled.split()), " " if spelled[-1:].isspace() else "", word[0])
+
+
+def _character(entity: re.Match[str]) -> str:
+    return _OWN_ENTITIES.get(entity[0]) or html.unescape(entity[0])
 
 
 FORMAT = Format(recognise, split, read, small_file=1 << 25)

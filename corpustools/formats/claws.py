@@ -7,7 +7,7 @@ from ..model.document import Document, Sentence, Token, make_sentence
 from .base import Chunk, Format, Wanted, whole_file
 
 _WORD = re.compile(r"""(.+)_([A-Z][A-Z0-9$-]*[%@]?|[-.,:;!?()"'`$]+)""")
-_MARK = re.compile(r"</?(s|text|p)\b[^>]*>|(?<!\S)\^(?!\S)")
+_MARK = re.compile(r"</?(s|text|p)\b[^<>]*>|(?<!\S)\^(?!\S)")
 _FINAL = re.compile(r"""[.!?]+ (["'’”)]+ )*$""")
 
 

@@ -3,18 +3,24 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
 from ..files import Source
 from ..model.document import MENTION, Document, Fault, Piece, Sentence, Span, Token, clean_id, make_sentence
 from .base import Chunk, Format, Wanted, Writer, bare_lines, concatenate
-from .brackets import Run, brackets, crosses
+from .brackets import Run, Written, brackets, pieces_between
 
 _BEGIN = re.compile(r"#\s*begin document\s*(?:\((.*)\)|([^;\s]*))\s*;?\s*(?:part\s*(\d{1,9}))?", re.IGNORECASE)
 _END = re.compile(r"#\s*end document", re.IGNORECASE)
+_JOINT = re.compile(r"(#\s*end document)[\s\ufeff]*(#\s*begin document.*)", re.IGNORECASE)
 _BRACKET = re.compile(r"(\(?)([^()|\s]+)(\)?)\|?")
 _NUMBERED = re.compile(r"(?=.*[()])[\d()|]+")
+_WORD_NUMBER = re.compile(r"[0-9]{1,9}")
 _NOTHING = ("", "-", "_")
 _PLAIN_COLUMNS = "*\t-\t-\t-\t-\t*"
+
+_Block = list[tuple[int, list[str]]]
+"""A sentence's lines, each as its number and its cells."""
 
 
 def recognise(source: Source, head: str) -> bool:
@@ -25,6 +31,9 @@ def split(source: Source) -> Iterator[Chunk]:
     lines: list[str] = []
     first, name, begun = 1, source.stem, False
     for number, line in bare_lines(source):
+        if joint := _JOINT.match(line):  # of two files, the first without a final line end
+            lines.append(joint[1])
+            line = joint[2]
         if begin := _BEGIN.match(line):
             if begun:
                 yield Chunk(source, clean_id(name), lines, first, sum(map(len, lines)))
@@ -38,35 +47,38 @@ def split(source: Source) -> Iterator[Chunk]:
 def read(chunk: Chunk, wanted: Wanted) -> Document:
     sentences: list[Sentence] = []
     marks: list[tuple[int, int, str, int]] = []
+    faults: list[Fault] = []
     for block in _blocks(chunk):
-        parsed = [_token(chunk, number, line) for number, line in block]
+        parsed = [_token(chunk, number, cells) for number, cells in block]
+        faults += _misnumbered(block)
         marks += [(len(sentences), at, cell, block[at][0]) for at, (_, cell) in enumerate(parsed) if cell]
         name = f"{chunk.id}.{len(sentences) + 1}"
         sentences.append(make_sentence(name, (token for token, _ in parsed), line=block[0][0]))
-    faults: list[Fault] = []
     spans = _mentions(marks, sentences, faults)
     return Document(chunk.id, tuple(sentences), spans, path=chunk.source.name, faults=tuple(faults))
 
 
-def _blocks(chunk: Chunk) -> Iterator[list[tuple[int, str]]]:
-    block: list[tuple[int, str]] = []
-    inside, number = False, chunk.line
+def _blocks(chunk: Chunk) -> Iterator[_Block]:
+    block: _Block = []
+    begun, ended, number = False, False, chunk.line
     for number, line in enumerate(chunk.data, chunk.line):
         if line.strip() and not (line.startswith("#") and ("\t" not in line.strip() or _BEGIN.match(line))):
-            block.append((number, line))
+            if ended:
+                raise chunk.error("a token after #end document; is a #begin document missing?", number)
+            block.append((number, _cells(line)))
             continue
-        inside = bool(_BEGIN.match(line)) or (inside and not _END.match(line))
-        if block and (not line.strip() or not inside):
+        begun = begun or bool(_BEGIN.match(line))
+        ended = ended or (begun and bool(_END.match(line)))
+        if block and (not line.strip() or ended or not begun):
             yield block
             block = []
-    if inside:
+    if begun and not ended:
         raise chunk.error("#end document is missing; is the file cut off?", number)
     if block:
         yield block
 
 
-def _token(chunk: Chunk, number: int, line: str) -> tuple[Token, str]:
-    """The token and its coreference cell."""
+def _cells(line: str) -> list[str]:
     cells = [cell.strip(" ") for cell in line.split("\t")] if "\t" in line.strip() else line.split()
     # A last tab stands either before an empty coreference cell or after a filled one.
     while (
@@ -76,6 +88,19 @@ def _token(chunk: Chunk, number: int, line: str) -> tuple[Token, str]:
         and len(cells) != 5
     ):
         cells.pop()
+    return cells
+
+
+def _misnumbered(block: _Block) -> Iterator[Fault]:
+    """Word numbers may start anywhere, since some files count from 1 or through the document, but not jump."""
+    numbers = [(line, cells[2]) for line, cells in block if len(cells) > 4 and _WORD_NUMBER.fullmatch(cells[2])]
+    for (_, before), (line, own) in pairwise(numbers if len(numbers) == len(block) else []):
+        if int(own) != int(before) + 1:
+            yield Fault(f"the word number {own} follows {before}; is a line missing?", line, fatal=False)
+
+
+def _token(chunk: Chunk, number: int, cells: list[str]) -> tuple[Token, str]:
+    """The token and its coreference cell."""
     if len(cells) < 2:
         raise chunk.error("a token's line needs at least two columns, the last for coreference", number)
     *columns, mentions = cells
@@ -109,14 +134,7 @@ def _mentions(
             elif closes:
                 index = unclosed[entity].pop()
                 first = spans[index].pieces[0]
-                pieces = (
-                    Piece(
-                        n,
-                        first.start * (n == first.sentence),
-                        at + 1 if n == sentence else len(sentences[n].tokens),
-                    )
-                    for n in range(first.sentence, sentence + 1)
-                )
+                pieces = pieces_between((first.sentence, first.start), (sentence, at + 1), sentences)
                 spans[index] = spans[index]._replace(pieces=tuple(pieces))
     left = [spans[index] for indices in unclosed.values() for index in indices]
     faults += [Fault(f"the mention of {span.entity} that opens here never closes", span.line) for span in left]
@@ -124,11 +142,8 @@ def _mentions(
 
 
 def render(document: Document, alone: bool) -> tuple[str]:
-    name, part = (
-        (match[1], int(match[2]))
-        if (match := re.fullmatch(r"(.+)-part([1-9]\d{0,8})", document.id))
-        else (document.id, 0)
-    )
+    numbered = re.fullmatch(r"(.+)-part([1-9]\d{0,8})", document.id)
+    name, part = (numbered[1], int(numbered[2])) if numbered else (document.id, 0)
     cells = brackets(_runs(document), "|")
     lines = [f"#begin document ({name}); part {part:03}"]
     for index, sentence in enumerate(document.sentences):
@@ -140,21 +155,19 @@ def render(document: Document, alone: bool) -> tuple[str]:
     return ("".join(line + "\n" for line in [*lines, "#end document"]),)
 
 
-def _runs(document: Document) -> Iterator[Run]:
+def _runs(document: Document) -> list[Run]:
     """The mentions that are one run of tokens in one sentence. One without an entity is its own."""
     spans = [span for span in document.spans if span.kind == MENTION or span.entity]
     numbered = all(span.entity.isdecimal() for span in spans)
     numbers: dict[tuple[str, str], str] = {}
-    written: dict[str, list[Run]] = defaultdict(list)
+    written = Written()
     for span in spans:
         piece, *more = span.pieces
         if not more and piece.start < piece.end:
             key = (span.entity, "" if span.entity else span.id)
             name = span.entity if numbered else numbers.setdefault(key, str(len(numbers)))
-            run = Run((piece.sentence, piece.start), (piece.sentence, piece.end - 1), name, name)
-            if not crosses(run, written[name]):
-                written[name].append(run)
-                yield run
+            written.add([Run((piece.sentence, piece.start), (piece.sentence, piece.end - 1), name, name)])
+    return written.runs
 
 
 FORMAT = Format(

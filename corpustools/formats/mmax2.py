@@ -1,19 +1,24 @@
 """MMAX2: a `.mmax` file that leads to one XML file of words and one of markables for each level."""
 
+import glob
+import os
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 from xml.parsers import expat
 
+from .. import notes
 from ..errors import InputError
 from ..files import Source
 from ..model.document import MARKABLE, MENTION, Document, Piece, Relation, Span, Token, clean_id, make_sentence
 from .base import Chunk, Format, Wanted
 from .segmenting import sentence_ends
+from .xml import parse_xml
 
 _POINTER = re.compile(r"(?:([^:;]+):)?(markable_[^:;]+)")
 
@@ -21,13 +26,12 @@ _POINTER = re.compile(r"(?:([^:;]+):)?(markable_[^:;]+)")
 class _Element(NamedTuple):
     name: str
     attributes: dict[str, str]
-    texts: list[str]
+    text: str
     path: str
     line: int
 
-    @property
-    def text(self) -> str:
-        return "".join(self.texts).strip()
+    def error(self, cause: str) -> InputError:
+        return InputError(cause, self.path, self.line)
 
 
 def recognise(source: Source, head: str) -> bool:
@@ -40,50 +44,82 @@ def split(source: Source) -> Iterator[Chunk]:
 
 def _elements(source: Source) -> list[_Element]:
     """All elements with their lines. The file's own declaration gives its encoding, and no DTD is read."""
-    found: list[_Element] = []
-    inside: list[_Element] = []
-    parser = expat.ParserCreate()
-
-    def start(name: str, attributes: dict[str, str]) -> None:
-        found.append(_Element(name, attributes, [], source.name, parser.CurrentLineNumber))
-        inside.append(found[-1])
-
-    parser.StartElementHandler = start
-    parser.EndElementHandler = lambda name: inside.pop()
-    parser.CharacterDataHandler = lambda text: inside[-1].texts.append(text)
+    content = source.read_text() if source.encoding else source.read_bytes()
     try:
-        parser.Parse(source.read_text() if source.encoding else source.read_bytes(), True)
-    except expat.ExpatError as error:
-        raise InputError(f"malformed XML: {expat.ErrorString(error.code)}", source.name, error.lineno) from None
+        root = parse_xml(content, source.name)
+    except InputError:
+        raise
     except (ValueError, LookupError):
         raise source.not_text(1) from None
-    return found
+    lines: list[int] = []
+    parser = expat.ParserCreate()  # the tree does not keep them
+    parser.StartElementHandler = lambda name, attributes: lines.append(parser.CurrentLineNumber)
+    parser.Parse(content, True)
+    name = source.name
+    return [
+        _Element(node.tag.rpartition("}")[2], node.attrib, (node.text or "").strip(), name, line)
+        for node, line in zip(root.iter(), lines, strict=True)
+    ]
 
 
 def _files(chunk: Chunk) -> tuple[Source, dict[str, Source]]:
     """The file of words, and each level's file of markables."""
-    folder, stem = Path(chunk.source.path).parent, chunk.source.stem
-    words = next((element.text for element in _elements(chunk.source) if element.name == "words"), "")
+    project, folder = chunk.source, Path(chunk.source.path).parent
+    words = next((element for element in _elements(project) if element.name == "words" and element.text), None)
     if not words:
         raise chunk.error("this project names no file in <words>")
     common = folder / "common_paths.xml"
-    settings = _elements(replace(chunk.source, path=str(common))) if common.exists() else []
-    paths = {element.name: element.text.replace("\\", "/") for element in settings}
-
-    def find(name: str, key: str, usual: str) -> Source:
-        folders = [paths[key]] if key in paths else ["", usual, usual.lower()]
-        places = [folder / inner / file for inner in folders for file in (name, f"{name}.gz")]
-        return replace(chunk.source, path=str(next(filter(Path.is_file, places), places[0])))
-
-    levels = {e.attributes.get("name", ""): e.text.replace("$", stem) for e in settings if e.name == "level"}
-    if not levels:
-        names = (
-            path.name for inner in ("", "Markables", "markables") for path in (folder / inner).glob("*_level.xml")
+    settings = _elements(replace(project, path=str(common))) if common.is_file() else []
+    paths = {element.name: [element.text] for element in settings}
+    word_folders = paths.get("basedata_path", ["", "Basedata", "basedata"])
+    level_folders = paths.get("markable_path", ["", "Markables", "markables"])
+    levels = {
+        level.attributes.get("name", ""): _find(
+            project, level_folders, level.text.replace("$", project.stem), level
         )
-        own = re.compile(rf"{re.escape(stem)}_([^_]+)_level\.xml")
-        levels = {match[1]: name for name in sorted(names) if (match := own.fullmatch(name))}
-    markables = {level: find(name, "markable_path", "Markables") for level, name in levels.items()}
-    return find(words, "basedata_path", "Basedata"), markables
+        for level in settings
+        if level.name == "level"
+    }
+    return _find(project, word_folders, words.text, words), levels or _unlisted_levels(project, level_folders)
+
+
+def _places(project: Source, folders: list[str], name: str = "") -> list[Path]:
+    """Only those within the project's folder, since a project from elsewhere may name any path."""
+    folder = Path(project.path).parent
+    places = (
+        Path(os.path.normpath(folder / inner.replace("\\", "/") / name.replace("\\", "/"))) for inner in folders
+    )
+    return [place for place in places if _absolute(place).is_relative_to(_absolute(folder))]
+
+
+def _absolute(path: Path) -> Path:
+    """Unlike `resolve`, this leaves a link where it stands."""
+    return Path(os.path.normpath(path.absolute()))
+
+
+def _find(project: Source, folders: list[str], name: str, naming: _Element) -> Source:
+    places = _places(project, folders, name)
+    for file in (f"{place}{packing}" for place in places for packing in ("", ".gz")):
+        with suppress(OSError):
+            if Path(file).is_file():
+                return replace(project, path=file)
+    wanted = str(Path(folders[0], name))[:200]
+    if places:
+        raise naming.error(f"there is no file {wanted} in the project's folder")
+    raise naming.error(f"{wanted} is outside the project's folder; move it in, and correct common_paths.xml")
+
+
+def _unlisted_levels(project: Source, folders: list[str]) -> dict[str, Source]:
+    """`NAME_LEVEL_level.xml`. With a further `_`, the file may be that of a document with a longer name."""
+    levels: dict[str, Source] = {}
+    for folder in filter(os.path.isdir, _places(project, folders)):
+        for file in folder.glob(f"{glob.escape(project.stem)}_?*_level.xml"):
+            level = file.name.removeprefix(f"{project.stem}_").removesuffix("_level.xml")
+            if "_" not in level:
+                levels.setdefault(level, replace(project, path=str(file)))
+            elif not Path(project.path).with_name(f"{project.stem}_{level.rpartition('_')[0]}.mmax").exists():
+                notes.count("levels skipped that have _ in their name, and that no common_paths.xml lists")
+    return dict(sorted(levels.items()))
 
 
 def read(chunk: Chunk, wanted: Wanted) -> Document:
@@ -92,7 +128,7 @@ def read(chunk: Chunk, wanted: Wanted) -> Document:
     index: dict[str, int] = {}
     for at, word in enumerate(words):
         if index.setdefault(word.attributes.get("id", ""), at) != at:
-            raise InputError(f"two words have the id {word.attributes.get('id')!r}", word.path, word.line)
+            raise word.error(f"two words have the id {word.attributes.get('id')!r}")
     levels = {name: [e for e in _elements(file) if e.name == "markable"] for name, file in level_files.items()}
     marked = [e for name in list(levels) if name.lower() in ("sentence", "sentences") for e in levels.pop(name)]
     bounds = {edge for element in marked for run in _ranges(element, index) for edge in (run.start, run.stop)}
@@ -110,7 +146,7 @@ def read(chunk: Chunk, wanted: Wanted) -> Document:
         for element in elements:
             span, pointers = _markable(level, element, _pieces(_ranges(element, index), places), set_key)
             if spans.setdefault(span.id, span) is not span:
-                raise InputError(f"two markables have the id {span.id!r}", element.path, element.line)
+                raise element.error(f"two markables have the id {span.id!r}")
             relations += pointers
     ends_of_links = {end for link in relations for end in (link.source, link.target)}
     anaphoric = {span.label for span in spans.values() if span.entity or span.id in ends_of_links}
@@ -139,7 +175,7 @@ def _ranges(markable: _Element, index: dict[str, int]) -> list[range]:
     for part in markable.attributes.get("span", "").split(","):
         first, _, last = part.strip().partition("..")
         if first not in index or (last or first) not in index or index[last or first] < index[first]:
-            raise InputError(f"the span {part!r} is no range of the file's words", markable.path, markable.line)
+            raise markable.error(f"the span {part[:60]!r} is no range of the file's words")
         ranges.append(range(index[first], index[last or first] + 1))
     return ranges
 

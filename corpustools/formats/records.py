@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from ..model.document import Document, Fault, Piece, Relation, Sentence, Span, Token, clean_id
+from ..model.document import ROOT, Document, Fault, Piece, Relation, Sentence, Span, Token, clean_id
 from ..model.offsets import Layout
 from ..tables.schema import load_schema
 from .base import Chunk
@@ -115,15 +115,15 @@ def checked(document: Document, chunk: Chunk) -> Document:
 
 
 def _faults(document: Document) -> Iterator[str]:
+    if not document.id:
+        yield "the document's id is empty"
     for name, times in Counter(span.id for span in document.spans).items():
         if times > 1:
             yield f"{times} spans have the id {name!r}"
     for sentence in document.sentences:
         if not sentence.id.strip():
             yield "a sentence's id is empty"
-        if any(
-            token.head is not None and not -1 <= token.head < len(sentence.tokens) for token in sentence.tokens
-        ):
+        if not all(ROOT <= (token.head or 0) < len(sentence.tokens) for token in sentence.tokens):
             yield f"a head in {sentence.id} is out of range"
 
 

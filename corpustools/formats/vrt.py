@@ -1,11 +1,12 @@
 """Vertical text (CWB): a token a line with tab-separated columns, between structure tags."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from xml.sax.saxutils import escape, unescape
 
-from ..errors import UsageError
+from ..errors import InputError, UsageError
 from ..files import Source
 from ..model.document import Document, Fault, Sentence, Token, clean_id, make_sentence, sentence_id
 from .base import Chunk, Format, Wanted, Writer, bare_lines, concatenate
@@ -15,7 +16,9 @@ COLUMNS_KEY = "vrt:_columns"
 _USUAL = ("form", "tag", "lemma")
 _FIELDS = ("form", "tag", "lemma", "upos", "features", "deprel")
 _OTHER_NAMES = {"word": "form", "token": "form", "pos": "tag", "xpos": "tag", "feats": "features", "c5": "tag"}
-_TAG = re.compile(r"<(/?)([A-Za-z_][\w:.-]*|[!?])([^\t]*?)/?>")
+_TAG = re.compile(r"<(/?)([A-Za-z_][\w:.-]*+|[!?])([^\t]*?)/?>")
+_WHOLE_TAG = re.compile(r'<(?:"[^"]*"|[^"<>\t])*+>')
+_SEVERAL_TAGS = re.compile(rf"(?:[\s\ufeff]*+{_WHOLE_TAG.pattern}){{2,}}+\s*")
 _ID = re.compile(r"""\s(?:xml:)?id=(?:"([^"]*)"|'([^']*)')""")
 _DECLARATION = re.compile(r"<!-- #vrt positional-attributes: (.*?) ?-->")
 _QUOTES = {"&quot;": '"', "&apos;": "'"}
@@ -24,32 +27,58 @@ _QUOTES = {"&quot;": '"', "&apos;": "'"}
 def recognise(source: Source, head: str) -> bool:
     if source.suffix in (".vrt", ".vert", ".vertical"):
         return True
-    return bool(
-        re.match(r"\s*(<[^\n]*>\s*\n)+[^\t\n<]+\t[^\n]*\n", head) and re.search(r"^<(text|doc|s)\b", head, re.M)
-    )
+    head = head.replace("\r", "\n")
+    tags_then_token = re.match(r"\s*+(?:<.*>[\t ]*\n\s*+)++[^\t\n<]+\t[\t ]*\S.*\n", head)
+    return bool(tags_then_token and re.search(r"^ *<(text|doc|s)\b", head, re.MULTILINE))
 
 
 def split(source: Source) -> Iterator[Chunk]:
-    lines: list[str] = []
-    first, count, own, has_tokens, declared, columns = 1, 0, "", False, source.columns, source.columns
+    lines: list[tuple[int, str]] = []
+    count, own, has_tokens, declared, columns = 0, "", False, source.columns, source.columns
 
     def chunk(*, alone: bool) -> Chunk:
         name = own or (source.stem if alone else f"{source.stem}-{count + 1}")
-        return Chunk(source, clean_id(name), (lines, columns), first, sum(map(len, lines)))
+        size = sum(len(line) for _, line in lines)
+        return Chunk(source, clean_id(name), (lines, columns), lines[0][0] if lines else 1, size)
 
-    for number, line in bare_lines(source):
-        tag = _TAG.fullmatch(line.strip()) if line.startswith("<") else None
-        if declaration := tag and _DECLARATION.match(line):
-            declared, line = source.columns or tuple(declaration[1].split()), ""
+    for number, line in _lines(source):
+        tag = _tag(line)
+        if declaration := tag and _DECLARATION.match(tag[0]):
+            declared, line = source.columns or _declared(declaration[1], source, number), ""
         elif tag and not tag[1] and tag[2] in ("text", "doc"):
             if has_tokens:
                 yield chunk(alone=False)
-                lines, first, count, has_tokens, own = [], number, count + 1, False, ""
+                lines, count, has_tokens, own = [], count + 1, False, ""
             own = _own_id(tag[3]) or own
         elif not tag and line.strip():
             has_tokens, columns = True, declared
-        lines.append(line)
+        lines.append((number, line))
     yield chunk(alone=not count)
+
+
+def _lines(source: Source) -> Iterator[tuple[int, str]]:
+    """A line of several tags, such as the `</text><text>` that joining files leaves, counts as one for each."""
+    for number, line in bare_lines(source):
+        if "\0" in line:
+            raise source.not_text(number)
+        if "<" in line and "\t" not in line.strip() and _SEVERAL_TAGS.fullmatch(line):
+            yield from ((number, tag) for tag in _WHOLE_TAG.findall(line))
+        else:
+            yield number, line
+
+
+def _tag(line: str) -> re.Match[str] | None:
+    """It may be indented, but not by a tab, which would end an empty first column."""
+    return _TAG.fullmatch(line.lstrip(" ").rstrip()) if "<" in line else None
+
+
+def _declared(names: str, source: Source, line: int) -> tuple[str, ...]:
+    try:
+        _fields(names.split())
+    except UsageError:
+        cause = "these columns have no word, or a name twice; --columns names them"
+        raise InputError(cause, source.name, line) from None
+    return tuple(names.split())
 
 
 def _own_id(attributes: str) -> str:
@@ -63,7 +92,7 @@ def _fields(columns: Sequence[str]) -> list[str]:
     for at, name in enumerate(names):
         if name in _OTHER_NAMES and _OTHER_NAMES[name] not in names:
             names[at] = _OTHER_NAMES[name]
-    if "form" not in names or any(names.count(name) > 1 for name in names if name != "_"):
+    if "form" not in names or any(times > 1 for name, times in Counter(names).items() if name != "_"):
         raise UsageError(f"--columns needs form, and each name once; known are {', '.join(_FIELDS)}")
     return [
         name if name in _FIELDS else f"vrt:{f'column{at}' if name == '_' else name}"
@@ -102,8 +131,8 @@ def read(chunk: Chunk, wanted: Wanted) -> Document:
     columns = list(named or _USUAL)
     fields, reading, extra = _fields(columns), _Reading(chunk), {}
     unclosed, number = "", chunk.line
-    for number, line in enumerate(lines, chunk.line):
-        tag = _TAG.fullmatch(line.strip()) if line.startswith("<") else None
+    for number, line in lines:
+        tag = _tag(line)
         if tag and tag[2] == "s":
             reading.end_sentence()
             if not tag[1]:
@@ -117,7 +146,8 @@ def read(chunk: Chunk, wanted: Wanted) -> Document:
         elif tag:
             reading.markup.append(line.strip())
         elif line.strip(" \t"):
-            cells = [unescape(cell, _QUOTES) if "&" in cell else cell for cell in line.split("\t")]
+            cells = [cell.strip(" ") or cell for cell in line.rstrip(" \t").split("\t")]
+            cells = [unescape(cell, _QUOTES) if "&" in cell else cell for cell in cells]
             if len(cells) > len(fields):
                 columns += ["_"] * (len(cells) - len(fields))
                 fields = _fields(columns)
@@ -138,18 +168,8 @@ def _token(cells: list[str], fields: list[str], extra: dict[str, str]) -> Token:
     values = {
         name: cell for name, cell in zip(fields, cells, strict=False) if name == "form" or cell not in ("", "_")
     }
-    own = {name: values.pop(name, "") for name in _FIELDS}
-    return Token(
-        own["form"],
-        " ",
-        own["tag"],
-        own["lemma"],
-        own["upos"],
-        own["features"],
-        None,
-        own["deprel"],
-        values | extra,
-    )
+    form, tag, lemma, upos, features, deprel = (values.pop(name, "") for name in _FIELDS)
+    return Token(form, " ", tag, lemma, upos, features, None, deprel, values | extra)
 
 
 def render(document: Document, alone: bool) -> tuple[str]:

@@ -1,6 +1,6 @@
 """Bridging labels: the experts' of the Kyoto corpora between base phrases, and CorefUD's between mentions."""
 
-import re
+import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from .relations import BRIDGE, closure
 
 GRADES = {"ノ": "essential", "ノ？": "ambiguous", "修飾": "optional"}
 EXOPHORS = {"著者": WRITER, "読者": READER, "不特定:人": OTHER_PERSON, "不特定:物": OTHER_OBJECT}
+_DIGITS = "0123456789０１２３４５６７８９"
 
 
 class Label(NamedTuple):
@@ -48,7 +49,7 @@ def bridging_labels(document: Document, *, coreferent: bool = False) -> list[Lab
 
 def special_antecedent(exophor: str) -> str | None:
     """`[Other:Person]` for `不特定:人` and `不特定:人１`; `None` for `不特定:状況`."""
-    return EXOPHORS.get(re.sub(r"\d+$", "", exophor))
+    return EXOPHORS.get(exophor.rstrip(_DIGITS))
 
 
 def _expert_labels(document: Document) -> Iterator[Label]:
@@ -92,9 +93,10 @@ def _with_coreferents(document: Document, labels: list[Label]) -> Iterator[Label
 
 def _entity(exophor: str, occurrence: str) -> str:
     """The writer, the reader and a numbered referent are one entity a document; any other is new each time."""
-    name = exophor.rstrip("0123456789０１２３４５６７８９")
-    number = exophor[len(name) :]
-    return f"{name} {int(number)}" if number else name if name in ("著者", "読者") else f"{name} at {occurrence}"
+    name = exophor.rstrip(_DIGITS)
+    if number := exophor[len(name) :]:
+        return f"{name} {unicodedata.normalize('NFKC', number).lstrip('0')}"
+    return name if name in ("著者", "読者") else f"{name} at {occurrence}"
 
 
 def _bridge_links(document: Document) -> Iterator[Label]:

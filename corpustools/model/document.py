@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from ..errors import InputError
 from .address import Address, format_address
 
 Extra = Mapping[str, str]
@@ -121,6 +122,10 @@ class Document:
     @cached_property
     def sentence_index(self) -> dict[str, int]:
         return {sentence.id: index for index, sentence in enumerate(self.sentences)}
+
+    def error(self, cause: str) -> InputError:
+        """About the document as a whole, at the line of its first sentence."""
+        return InputError(cause, self.path, self.sentences[0].line if self.sentences else None)
 
     def address(self, pieces: Iterable[Piece]) -> str:
         return format_address(tuple(Address(self.sentences[p.sentence].id, p.start, p.end) for p in pieces))

@@ -1,7 +1,7 @@
 """The head word of a span: from dependencies where the tokens have them, else by a rule over English tags."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from .document import ROOT, Document, Piece, Token
@@ -31,6 +31,19 @@ def head_of(document: Document, pieces: Iterable[Piece]) -> Piece:
     if all(word.token.head is not None for word in words):
         return min(words, key=lambda word: (_is_sign(word.token), _depth(document, word.place))).place
     return _by_tags(words).place
+
+
+def in_cycle(tokens: Sequence[Token]) -> int | None:
+    """The index of a token whose heads lead back to itself, if there is one."""
+    reached_from: dict[int, int] = {}
+    for start in range(len(tokens)):
+        at: int | None = start
+        while at is not None and 0 <= at < len(tokens) and at not in reached_from:
+            reached_from[at] = start
+            at = tokens[at].head
+        if at is not None and reached_from.get(at) == start:
+            return at
+    return None
 
 
 def _depth(document: Document, place: Piece) -> int:

@@ -1,6 +1,6 @@
 import pytest
 
-from corpustools import Corpus, InputError
+from corpustools import Corpus, InputError, convert
 
 
 def test_ranges_and_empty_nodes_are_no_tokens(write, conllu):
@@ -54,3 +54,16 @@ def test_a_damaged_file_is_refused_with_its_line(write, conllu, damage, message)
     text = conllu("a Entity=(e1-x", "b", "c Entity=e1)", comments=["text = a b c"])
     with pytest.raises(InputError, match=message):
         list(Corpus(write("a.conllu", damage(text))))
+
+
+def test_a_comment_that_only_starts_like_an_id_is_none(write, conllu):
+    (document,) = Corpus(write("a.conllu", conllu("a", comments=["sent_id_old = x", "sent_id = y"])))
+    assert document.sentences[0].id == "y"
+
+
+def test_whitespace_before_the_first_token_keeps_its_place_in_brat_and_back(write, conllu, tmp_path):
+    convert(write("a.conllu", conllu(r"a SpacesBefore=\n\s\s", "cup Entity=(e1-thing)")), tmp_path / "a.ann")
+    assert (tmp_path / "a.txt").read_bytes() == b"\n  a cup\n"
+    assert (tmp_path / "a.ann").read_bytes() == b"T1\tthing 5 8\tcup\n"
+    convert(tmp_path / "a.ann", tmp_path / "b.conllu")
+    assert rb"SpacesBefore=\n\s\s" in (tmp_path / "b.conllu").read_bytes()

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ... import notes
 from ...errors import InputError, UsageError
 from ...files import Source
+from ...formats.base import bare_lines
 from ...model.address import Address
 
 
@@ -55,18 +56,20 @@ class StandoffFile:
         return [line for entry in self.entries for line in (entry.anaphor, *entry.antecedents)]
 
 
-_SEPARATORS = r"[\s,;]+"
-_LINE = re.compile(rf"(ANA|ANT){_SEPARATORS}(\S+?){_SEPARATORS}(\d{{1,9}}){_SEPARATORS}(\d{{1,9}})", re.IGNORECASE)
+_GAP = r"(?<![\s,;])[\s,;]++"
+_LINE = re.compile(rf"(ANA|ANT){_GAP}(\S+?){_GAP}(\d{{1,9}}){_GAP}(\d{{1,9}})", re.IGNORECASE)
 
 
 def parse(source: Source) -> StandoffFile:
     """All entries, and all faults of syntax."""
     file = StandoffFile(source.name)
     antecedents: list[Line] | None = None
-    for number, raw in enumerate(re.split(r"\r\n?|\n", source.read_text()), 1):
-        text = raw.lstrip("\ufeff").strip().strip(",;")
+    for number, raw in bare_lines(source):
+        text = raw.strip().strip(",;")
         if number == 1 and text.startswith(("<", "# S-ID", "# newdoc", "# sent_id")):
-            raise InputError("this is a corpus, not ANA/ANT; --corpus takes one path, such as a folder", file.name)
+            raise InputError(
+                "this is a corpus, not ANA/ANT; --corpus takes one path, such as a folder", file.name, 1
+            )
         if text.startswith("#"):
             notes.count("comment lines skipped")
         elif text:

@@ -27,6 +27,7 @@ KEPT_LINES = {
 _LINE = re.compile(r"([TREAMN#]\S*|\*)[\t ]+([^\t]+)(?:\t(.*))?")
 _TEXT_BOUND = re.compile(r"(\S+) +(\d{1,9} \d{1,9}(?:;\d{1,9} \d{1,9})*)(?: (.*))?")
 _RELATION = re.compile(r"(\S+) +([^\s:]+):(\S+) +([^\s:]+):(\S+) *")
+_SCORE = re.compile(rf"{names.SCORE_NOTE}(\S+)\s*")
 
 
 def recognise(source: Source, head: str) -> bool:
@@ -34,11 +35,17 @@ def recognise(source: Source, head: str) -> bool:
 
 
 def is_companion(source: Source) -> bool:
-    return source.suffix == ".conf" or (source.suffix == ".txt" and Path(source.sibling(".ann").path).exists())
+    return source.suffix == ".conf" or (source.suffix == ".txt" and Path(_beside(source, ".ann").path).exists())
+
+
+def _beside(source: Source, suffix: str) -> Source:
+    """`A.TXT` for `A.ANN`, unless there is an `A.txt`."""
+    spellings = [source.sibling(suffix), source.sibling(suffix.upper())]
+    return next((file for file in spellings if Path(file.path).exists()), spellings[0])
 
 
 def split(source: Source) -> Iterator[Chunk]:
-    beside = source.sibling(".txt")
+    beside = _beside(source, ".txt")
     data = beside.read_bytes()
     text, lines = beside.decode(data), [line for _, line in bare_lines(source)]
     # brat counts a byte order mark as a character; an editor that adds one later does not move the offsets.
@@ -49,7 +56,7 @@ def split(source: Source) -> Iterator[Chunk]:
 
 def _matches(text: str, lines: list[str]) -> int:
     bounds = (re.match(r"T\S*\t\S+ (\d{1,9}) (\d{1,9})\t(.*)", line) for line in lines)
-    return sum(text[int(bound[1]) : int(bound[2])] == bound[3] for bound in bounds if bound)
+    return sum(text[int(bound[1]) : int(bound[2])] == bound[3].rstrip() for bound in bounds if bound)
 
 
 @dataclass
@@ -130,14 +137,9 @@ def _take(found: _Annotations, match: re.Match[str], number: int) -> bool:
         relation, exophor = names.parse_outside(kind)
         score = {SCORE: values[1]} if values[1:] and values[1] != "yes" else {}
         found.relations[name] = Relation(relation, values[0], "", exophor, score, number)
-    elif (
-        name[0] == "#"
-        and values
-        and values[0] in found.relations
-        and re.fullmatch(rf"{names.SCORE_NOTE}\S+", text or "")
-    ):
+    elif name[0] == "#" and values and values[0] in found.relations and (note := _SCORE.fullmatch(text or "")):
         scored = found.relations[values[0]]
-        found.relations[values[0]] = scored._replace(extra={**scored.extra, SCORE: text[len(names.SCORE_NOTE) :]})
+        found.relations[values[0]] = scored._replace(extra={**scored.extra, SCORE: note[1]})
     else:
         return False
     return True
@@ -156,6 +158,8 @@ def _span(layout: Layout, name: str, body: str, stated: str | None, number: int)
     fragments = [(int(start), int(end)) for start, end in map(str.split, bound[2].split(";"))]
     if not layout.starts or not all(start <= end <= len(layout.text) for start, end in fragments):
         raise ValueError(f"the span {bound[2]} is out of range: the text has {len(layout.text)} characters")
+    if sum(end - start for start, end in fragments) > len(layout.text):
+        raise ValueError("the span's fragments overlap, and are longer than the whole text")
     there, stated = " ".join(layout.text[start:end] for start, end in fragments), stated or bound[3]
     if stated is not None and "".join(stated.split()) != "".join(there.split()):
         hint = "; were its line ends changed to CRLF?" if "\r\n" in layout.text else ""

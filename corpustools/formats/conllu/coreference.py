@@ -7,7 +7,7 @@ from itertools import count
 
 from ...model.document import Document, Span
 from ...model.offsets import runs
-from ..brackets import Position, Run, brackets, crosses
+from ..brackets import Position, Run, Written, brackets
 from .mentions import DEFAULT_FIELDS, LINK_KINDS
 
 _KEYS = {kind: key for key, kind in LINK_KINDS.items()}
@@ -27,17 +27,16 @@ def entity_fields(document: Document) -> str:
 
 def coreference_items(document: Document) -> dict[Position, dict[str, str]]:
     fields, names = entity_fields(document).split("-"), _entity_names(document)
-    written: dict[str, list[Run]] = defaultdict(list)
+    written = Written()
     firsts: dict[str, Position] = {}
     for span in document.linked_spans(_KEYS):
         bounds, name = _bounds(document, span), names[span.id]
         parts = [f"{name}[{n}/{len(bounds)}]" if len(bounds) > 1 else name for n in range(1, len(bounds) + 1)]
         own = [Run(*ends, part, _opening(span, part, fields)) for ends, part in zip(bounds, parts, strict=True)]
-        if own and not any(crosses(run, written[name]) for run in own):
-            written[name] += own
+        if own and written.add(own):
             firsts[span.id] = own[0].first
     items: dict[Position, dict[str, str]] = defaultdict(dict)
-    for at, value in brackets(run for entity in written.values() for run in entity).items():
+    for at, value in brackets(written.runs).items():
         items[at]["Entity"] = value
     for link in document.relations:
         if link.kind in _KEYS and link.source in firsts and link.target in firsts:
@@ -67,6 +66,8 @@ def _bounds(document: Document, span: Span) -> list[tuple[Position, Position]]:
     """The first and last node of each part; none for a mention that brackets cannot mark."""
     if nodes := span.extra.get("conllu:_nodes"):
         places = [position(int(sentence), node) for sentence, node in (item.split(":") for item in nodes.split())]
+        if not all(0 <= place[0] < len(document.sentences) for place in places):
+            raise ValueError(f"there are no such nodes as {nodes[:40]}")
         return list(zip(places[::2], places[1::2], strict=True))
     pieces = sorted(piece for piece in span.pieces if piece.start < piece.end)
     was_read_so = "conllu:_entity_fields" in document.extra and span.line

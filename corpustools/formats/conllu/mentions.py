@@ -1,15 +1,18 @@
 """Reading CorefUD: the brackets of `Entity` as mentions, `Bridge` and `SplitAnte` as relations."""
 
 import re
+from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from ...model.document import MENTION, Fault, Piece, Relation, Sentence, Span
+from ...model.document import MENTION, Fault, Relation, Sentence, Span
 from ...model.relations import BRIDGE, SENSE_ANAPHOR, SPLIT_ANTECEDENT
 from ..base import Chunk
+from ..brackets import pieces_between
 
 DEFAULT_FIELDS = "eid-etype-head-other"
 LINK_KINDS = {"Bridge": BRIDGE, "SplitAnte": SPLIT_ANTECEDENT, "SenseAnte": SENSE_ANAPHOR}  # the last is our own
@@ -54,7 +57,8 @@ def read_coreference(
 def _mentions(chunk: Chunk, marks: list[Marks], fields: list[str], faults: list[Fault]) -> list[_Mention]:
     mentions: list[_Mention] = []
     open_runs: dict[str, list[list[Marks]]] = defaultdict(list)
-    unfinished: list[_Mention] = []
+    # The indices of discontinuous mentions, by entity, next part and number of parts. The latest goes on first.
+    awaiting: dict[tuple[str, int, int], list[int]] = defaultdict(list)
     for mark in marks:
         value = mark.items.get("Entity", "")
         brackets = _BRACKET.findall(value)
@@ -65,19 +69,27 @@ def _mentions(chunk: Chunk, marks: list[Marks], fields: list[str], faults: list[
             if opens:
                 values = dict(zip(fields, body.split("-", len(fields) - 1), strict=False))
                 body = values.pop("eid", None) or values.pop("GRP", "")
-                mention = _continued(chunk, mark, body, unfinished)
-                if mention is None:
-                    part = _PART.fullmatch(body)
-                    mention = _Mention(part[1] if part else body, values, int(part[3]) if part else 1)
-                    mentions.append(mention)
-                    unfinished.append(mention)
-                mention.runs.append([mark])
-                unfinished = [other for other in unfinished if len(other.runs) < other.parts]
-                open_runs[body].append(mention.runs[-1])
+                part = _PART.fullmatch(body)
+                entity, number, parts = (part[1], int(part[2]), int(part[3])) if part else (body, 1, 1)
+                if number == 1:
+                    index = len(mentions)
+                    mentions.append(_Mention(entity, values, parts))
+                elif awaiting[entity, number, parts]:
+                    index = awaiting[entity, number, parts].pop()
+                else:
+                    raise chunk.error(f"{body} has no part before it", mark.line)
+                if number < parts:
+                    insort(awaiting[entity, number + 1, parts], index)
+                mentions[index].runs.append(run := [mark])
+                open_runs[body].append(run)
             if closes and open_runs[body]:
                 open_runs[body].pop().append(mark)
             elif closes:
                 faults.append(Fault(f"the mention of {body} closes here, but none is open", mark.line))
+    return _closed(mentions, faults)
+
+
+def _closed(mentions: list[_Mention], faults: list[Fault]) -> list[_Mention]:
     whole = []
     for mention in mentions:
         if len(mention.runs) == mention.parts and all(len(run) == 2 for run in mention.runs):
@@ -88,26 +100,11 @@ def _mentions(chunk: Chunk, marks: list[Marks], fields: list[str], faults: list[
     return whole
 
 
-def _continued(chunk: Chunk, mark: Marks, name: str, unfinished: list[_Mention]) -> _Mention | None:
-    """The discontinuous mention that a later part such as `e2[2/3]` belongs to."""
-    part = _PART.fullmatch(name)
-    if not part or int(part[2]) == 1:
-        return None
-    for mention in reversed(unfinished):
-        if (mention.entity, len(mention.runs) + 1, mention.parts) == (part[1], int(part[2]), int(part[3])):
-            return mention
-    raise chunk.error(f"{name} has no part before it", mark.line)
-
-
 def _span(name: str, mention: _Mention, sentences: list[Sentence]) -> Span:
     pieces = tuple(
-        Piece(
-            index,
-            first.before if index == first.sentence else 0,
-            last.end if index == last.sentence else len(sentences[index].tokens),
-        )
+        piece
         for first, last in mention.runs
-        for index in range(first.sentence, last.sentence + 1)
+        for piece in pieces_between((first.sentence, first.before), (last.sentence, last.end), sentences)
     )
     extra = {f"conllu:{key}": value for key, value in mention.values.items() if key != "etype"}
     if any("." in mark.node for run in mention.runs for mark in run):
@@ -132,4 +129,6 @@ def _nearest(by_entity: dict[str, list[Span]], entity: str, line: int) -> str:
     mentions = by_entity.get(entity)
     if not mentions:
         return f"entity {entity}"
-    return max(mentions, key=lambda span: span.line if span.line <= line else 0).id
+    opening = attrgetter("line")
+    latest = mentions[max(bisect_right(mentions, line, key=opening) - 1, 0)]
+    return mentions[bisect_left(mentions, latest.line, key=opening)].id  # of several on that line, the outermost

@@ -34,6 +34,12 @@ def space_after(items: list[str], usual: str) -> str:
     return "" if "SpaceAfter=No" in items else usual
 
 
+def space_before(column: str) -> str:
+    """The whitespace before a token, which only a document's first needs to state."""
+    stated = (item for item in column.split("|") if key_of(item) == "SpacesBefore")
+    return unescape_spaces(next(stated, "").partition("=")[2])
+
+
 def spacing_item(after: str, usual: str) -> str | None:
     """The inverse of `space_after`."""
     if after == usual:

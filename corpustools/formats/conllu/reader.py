@@ -6,22 +6,24 @@ from typing import NamedTuple
 
 from ...files import Source
 from ...model.document import NO_EXTRA, ROOT, Document, Fault, Sentence, Token, clean_id, sentence_id
+from ...model.offsets import BEFORE
 from ..base import Chunk, Wanted, bare_lines
 from . import misc
 from .mentions import DEFAULT_FIELDS, Marks, read_coreference
 
-NEWDOC = re.compile(r"#\s*newdoc(?:[\s_]+id\s*=?(.*)|\s*)$")
+NEWDOC = re.compile(r"#\s*newdoc(?:[\s_]+id\b\s*=?(.*)|\s*)$")
 ENTITY_FIELDS = re.compile(r"#\s*global\.Entity\s*=\s*(\S+)")
-SENTENCE_ID = re.compile(r"#\s*sent_id\s*=?(.*)")
+SENTENCE_ID = re.compile(r"#\s*sent_id\b\s*=?(.*)")
 _TEXT = re.compile(r"#\s*text\s*=(.*)")
 _RANGE = re.compile(r"[0-9]{1,9}-([0-9]{1,9})")
-_EMPTY_NODE = re.compile(r"[0-9]+\.[0-9]+")
+_EMPTY_NODE = re.compile(r"[0-9]{1,9}\.[0-9]{1,9}")
 
 
 def recognise(source: Source, head: str) -> bool:
     if source.suffix == ".conllu" or re.match(r"\s*#\s*(newdoc|sent_id|global\.)", head):
         return True
-    return bool(re.match(r"(?:#(?! ?begin document).*\n|\s*\n)*+1(-\d+)?(\t[^\t\n]+){9}\r?\n", head))
+    first_token = r"(?:#(?! ?begin document).*\n|\s*\n)*+1(-\d+)?(\t[^\t\n]+){9}[\t ]*\n"
+    return bool(re.match(first_token, head.replace("\r", "\n")))
 
 
 def split(source: Source) -> Iterator[Chunk]:
@@ -79,6 +81,8 @@ def read(chunk: Chunk, wanted: Wanted) -> Document:
         return Document(chunk.id, tuple(sentences), path=chunk.source.name, faults=tuple(faults))
     spans, relations = read_coreference(chunk, marks, (fields or DEFAULT_FIELDS).split("-"), sentences, faults)
     extra = {"conllu:_entity_fields": fields or DEFAULT_FIELDS} if fields or spans else {}
+    if sentences[0].tokens and (before := misc.space_before(sentences[0].tokens[0].extra.get("conllu:misc", ""))):
+        extra[BEFORE] = before
     return Document(chunk.id, tuple(sentences), spans, relations, "", extra, chunk.source.name, tuple(faults))
 
 

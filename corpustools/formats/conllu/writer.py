@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ...model.document import Document, Sentence, Token, clean_id
+from ...model.offsets import BEFORE
 from ..brackets import Position
 from . import misc
 from .coreference import coreference_items, entity_fields, position
@@ -18,6 +19,7 @@ def render(document: Document, alone: bool) -> tuple[str]:
             comments = _comments(sentence, f"{document.id}.{index + 1}")
             if not blocks:
                 comments = _with_header(comments, document, alone, bool(items))
+                sentence = _with_space_before(sentence, document.extra.get(BEFORE, ""))
             blocks.append("".join(line + "\n" for line in (*comments, *_lines(sentence, index, items), "")))
     return ("".join(blocks),)
 
@@ -47,6 +49,16 @@ def _with_header(comments: list[str], document: Document, alone: bool, has_menti
     return comments
 
 
+def _with_space_before(sentence: Sentence, before: str) -> Sentence:
+    if not (before and sentence.tokens):
+        return sentence
+    first, *rest = sentence.tokens
+    if misc.space_before(kept := first.extra.get("conllu:misc", "")):
+        return sentence
+    column = f"SpacesBefore={misc.escape_spaces(before)}" + f"|{kept}" * bool(kept)
+    return sentence._replace(tokens=(first._replace(extra={**first.extra, "conllu:misc": column}), *rest))
+
+
 def _was_conllu(document: Document) -> bool:
     return any(key.startswith("conllu:") for key in document.sentences[0].extra)
 
@@ -56,7 +68,7 @@ def _lines(sentence: Sentence, index: int, items: dict[Position, dict[str, str]]
     in_ranges: set[int] = set()
     for cells in _kept_lines(sentence, "conllu:multiword_tokens"):
         first, last = map(int, cells[0].split("-"))
-        in_ranges.update(range(first, last + 1))
+        in_ranges.update(range(first, min(last, len(sentence.tokens)) + 1))
         rows.append(((index, first, -1), cells))
     for cells in _kept_lines(sentence, "conllu:empty_nodes"):
         at = position(index, cells[0])

@@ -1,8 +1,8 @@
 """Reading KNP.
 
-rhoknp parses the morphemes, the `<rel>` tags and the sentence ids. It is given one line at a time and no
-features: so an error has a line, no entity enters its global state, and its pattern for features, which takes
-exponential time on a line that is cut off, never runs.
+rhoknp parses the morphemes and the sentence ids. It is given one line at a time and no features: so an error has a
+line, no entity enters its global state, and its pattern for features, which takes exponential time on a line that
+is cut off, never runs.
 """
 
 import re
@@ -28,9 +28,15 @@ from ...model.document import (
 )
 from ..base import Chunk, Wanted, bare_lines
 
-_PHRASE = re.compile(r"([*+])(?: ((?:-1|\d+)[DPAI]))?(?: (<.*>))? *")
+_PHRASE = re.compile(r"([*+])(?: ((?:-1|\d+)[DPAI]))?(?: (<.*>))?")
 _TAGS = r"[^ ]+ \d+ [^ ]+ \d+ [^ ]+ \d+ [^ ]+ \d+"
-_MORPHEME = re.compile(rf'(.{{5,}}? ({_TAGS}(?: NIL| "[^"]*")?))(?: (<.*>))? *')
+_MORPHEME = re.compile(rf'(?>(.{{5,}}? ({_TAGS}(?![^ ])(?: NIL| "[^"]*")?)))(?: (<.*>))?')
+# A target may hold quotation marks and angle brackets.
+_REL = re.compile(
+    r'<rel type="(?P<type>\S+?)"(?: mode="(?P<mode>\S+?)")? target="(?P<target>(?:(?!" sid=|<rel ).)+?)"'
+    r'(?: sid="(?P<sid>(?:(?!<rel ).)*?)" id="(?P<id>\d{1,9})")?/>'
+)
+_LONGEST_ID = 500  # rhoknp's time grows with the square of an id's length
 SENTENCE_ID = re.compile(r"# ?S-ID: ?([^ \t\n]*)")
 
 
@@ -63,7 +69,7 @@ def document_id(sid: str, current: str) -> str:
     if current and sid.startswith(current) and re.fullmatch(r"-\d+-0\d", sid[len(current) :]):
         return current  # a parenthesis split off its sentence
     for pattern in (Parsed.SID_PAT_KWDLC, Parsed.SID_PAT_WAC, Parsed.SID_PAT):
-        if match := pattern.match(sid):
+        if len(sid) <= _LONGEST_ID and (match := pattern.match(sid)):
             return match["did"]
     return sid.rpartition("-")[0]
 
@@ -114,19 +120,19 @@ def read(chunk: Chunk, wanted: Wanted) -> Document:
 def _sentences(chunk: Chunk) -> Iterator[_OpenSentence]:
     block, number = None, chunk.line
     for number, line in enumerate(chunk.data.split("\n"), chunk.line):
-        if not line.strip(" \t"):
+        if not (bare := line.rstrip(" \t")):
             continue
         block = block or _OpenSentence(number)
-        if line.rstrip() == "EOS":
+        if bare.rstrip() == "EOS":
             yield block
             block = None
-        elif phrase := _PHRASE.fullmatch(line):
+        elif phrase := _PHRASE.fullmatch(bare):
             block.phrases.append((phrase, len(block.tokens), number))
-        elif line.startswith("@ ") and block.tokens and _is_homograph(line, block.tokens[-1]):
+        elif line.startswith("@ ") and block.tokens and _is_homograph(bare, block.tokens[-1]):
             last = block.tokens[-1]
             homographs = last.extra.get("knp:homographs", "") + line + "\n"
             block.tokens[-1] = last._replace(extra={**last.extra, "knp:homographs": homographs})
-        elif token := _token(line):
+        elif token := _token(bare):
             block.tokens.append(token)
         elif line.startswith("#"):
             if block.tokens or block.phrases:
@@ -170,20 +176,19 @@ def _phrases(
     chunk: Chunk, block: _OpenSentence, sentence: int, before: int
 ) -> Iterator[tuple[Span, list[re.Match[str]]]]:
     """The bunsetsu and base phrases of a sentence, each with its `<rel>` tags."""
-    from rhoknp.cohesion import RelTag
-
     if block.phrases and [(match[1], start) for match, start, _ in block.phrases[:2]] != [("*", 0), ("+", 0)]:
         raise chunk.error("a sentence must start with a * line and a + line", block.phrases[0][2])
     base_starts = {start for match, start, _ in block.phrases if match[1] == "+"}
     for at, (match, start, line) in enumerate(block.phrases):
         mark, dependency, features = match[1], match[2], match[3] or ""
-        ends = (begin for other, begin, _ in block.phrases[at + 1 :] if mark == "+" or other[1] == "*")
+        later = (block.phrases[following] for following in range(at + 1, len(block.phrases)))
+        ends = (begin for other, begin, _ in later if mark == "+" or other[1] == "*")
         end = next(ends, len(block.tokens))
         if end == start or start not in base_starts:
             raise chunk.error("this phrase has no morpheme, or no + line", line)
-        rels = list(RelTag.PAT.finditer(features)) if "<rel " in features else []
-        rest = RelTag.PAT.sub("", features) if rels else features
-        if "<rel " in rest or any('" sid=' in rel["target"] or "<rel " in rel["target"] for rel in rels):
+        rels = list(_REL.finditer(features))
+        rest = _REL.sub("", features) if rels else features
+        if "<rel " in rest:
             raise chunk.error(
                 'malformed <rel>: it takes type, mode, target, sid and id="NUMBER", so ordered', line
             )

@@ -1,7 +1,9 @@
 """The lines of a WebAnno TSV file: its layers, its text and tokens, and its rows of cells."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from ...model.document import Document, Fault, Sentence, Token, sentence_id
@@ -11,7 +13,8 @@ from .syntax import Layer, unescape, utf16_offsets
 
 _LAYER = re.compile(r"#T_(SP|CH|RL)=([^|]+)\|?(.*)")
 _ROW = re.compile(r"((\d+)-\d+(\.\d+)?)\t(\d{1,9})-(\d{1,9})\t([^\t]*)\t?(.*)")
-_LONGEST_GAP = 1_000_000
+# A file gives what stands between sentences as a mere number. The sum may be a usual gap each and a long one.
+_LONG_GAP, _USUAL_GAP = 1_000_000, 1_000
 
 
 class Row(NamedTuple):
@@ -23,6 +26,10 @@ class Row(NamedTuple):
     form: str
     cells: list[str]
     line: int
+
+    @property
+    def is_token(self) -> bool:
+        return "." not in self.id
 
 
 @dataclass
@@ -36,45 +43,47 @@ class _Block:
 def read_grid(chunk: Chunk) -> tuple[list[Layer], Document, list[Row]]:
     """The document has its tokens' forms and spacing, and nothing more yet."""
     layers, blocks = _blocks(chunk)
-    parts, units = [], 0
+    parts: list[str] = []
     sentences: list[list[Row]] = []
-    rows: list[Row] = []
     faults: list[Fault] = []
-    characters = 0
+    units, characters, room = 0, 0, _LONG_GAP + _USUAL_GAP * len(blocks)
     for block in blocks:
-        first = block.rows[0]
-        if not 0 <= first.start - units <= _LONGEST_GAP:
-            raise chunk.error(
-                f"this sentence starts at {first.start}, but the one before ends at {units}", first.line
-            )
-        # The file does not say what stands between sentences, only how much.
-        gap = "\n" * (first.start - units)
-        text = _text(block)
-        offsets = utf16_offsets(text)
-        index = {first.start + unit: characters + len(gap) + at for at, unit in enumerate(offsets)}
-        parts += [gap, text]
-        sentences.append([])
-        for row in block.rows:
-            if row.start not in index or row.end not in index or row.end < row.start:
-                raise chunk.error(f"the offsets {row.start}-{row.end} are out of the sentence's #Text", row.line)
-            placed = row._replace(start=index[row.start], end=index[row.end])
-            there = text[placed.start - index[first.start] : placed.end - index[first.start]]
-            if there not in (row.form, unescape(row.form)):
-                faults.append(Fault(f"the text at {row.start}-{row.end} is {there!r}, not {row.form!r}", row.line))
-            rows.append(placed)
-            if "." not in row.id:
-                if sentences[-1] and placed.start < sentences[-1][-1].end:
-                    raise chunk.error("this token starts before the one above it ends", row.line)
-                sentences[-1].append(placed)
-        units, characters = first.start + offsets[-1], characters + len(gap) + len(text)
-    return layers, _document(chunk, "".join(parts), blocks, sentences, faults), rows
+        first, text = block.rows[0], _text(block)
+        if not 0 <= (gap := first.start - units) <= room:
+            cause = f"this sentence starts at {first.start}, but the one before ends at {units}"
+            raise chunk.error(cause, first.line)
+        parts += ["\n" * gap, text]
+        sentences.append(list(_placed(chunk, block.rows, text, characters + gap, faults)))
+        units, characters, room = first.start + _length(text), characters + gap + len(text), room - gap
+    tokens = [[row for row in rows if row.is_token] for rows in sentences]
+    for earlier, later in (pair for rows in tokens for pair in pairwise(rows)):
+        if later.start < earlier.end:
+            raise chunk.error("this token starts before the one above it ends", later.line)
+    return layers, _document(chunk, "".join(parts), blocks, tokens, faults), list(chain(*sentences))
+
+
+def _placed(chunk: Chunk, rows: list[Row], text: str, before: int, faults: list[Fault]) -> Iterator[Row]:
+    """A sentence's rows with their offsets in characters, of which `before` stand before its `text`."""
+    index = {rows[0].start + unit: at for at, unit in enumerate(utf16_offsets(text))}
+    for row in rows:
+        if row.start not in index or row.end not in index or row.end < row.start:
+            raise chunk.error(f"the offsets {row.start}-{row.end} are out of the sentence's #Text", row.line)
+        start, end = index[row.start], index[row.end]
+        if (there := text[start:end]).rstrip(" ") not in (form := row.form.rstrip(" "), unescape(form)):
+            faults.append(Fault(f"the text at {row.start}-{row.end} is {there[:60]!r}, not {form!r}", row.line))
+        yield row._replace(start=before + start, end=before + end)
+
+
+def _length(text: str) -> int:
+    return len(text.encode("utf-16-le")) // 2
 
 
 def _text(block: _Block) -> str:
-    """Older versions did not escape the text; the last token's end tells which this is."""
+    """Older versions did not escape the text, and an editor may add blanks; the last token's end tells."""
     raw = "\n".join(block.texts)
     length = max(row.end for row in block.rows) - block.rows[0].start
-    return raw if utf16_offsets(raw)[-1] == length else unescape(raw)
+    spellings = (text for line in (raw, raw.rstrip(" \t")) for text in (line, unescape(line)))
+    return next((text for text in spellings if _length(text) == length), unescape(raw))
 
 
 def _document(
@@ -96,11 +105,13 @@ def _document(
 
 
 def _blocks(chunk: Chunk) -> tuple[list[Layer], list[_Block]]:
-    if not re.match(r"\s*#FORMAT=WebAnno TSV 3", "\n".join(chunk.data[:5])):
+    if not next(filter(None, map(str.strip, chunk.data)), "").startswith("#FORMAT=WebAnno TSV 3"):
         raise chunk.error("this file does not start with #FORMAT=WebAnno TSV 3")
     layers: list[Layer] = []
     blocks: list[_Block] = []
     for number, line in enumerate(chunk.data, 1):
+        if blocks and line.startswith("#FORMAT"):
+            raise chunk.error("a second document starts here, but WebAnno TSV has one a file", number)
         if layer := _LAYER.fullmatch(line.rstrip()):
             if blocks:
                 raise chunk.error("a layer must be declared above the text", number)
@@ -113,13 +124,15 @@ def _blocks(chunk: Chunk) -> tuple[list[Layer], list[_Block]]:
             else:
                 blocks[-1].own_id = unescape(line.partition("=")[2])
         elif (row := _ROW.fullmatch(line)) and blocks and (blocks[-1].rows or not row[3]):
-            cells = row[7].rstrip("\t").split("\t") if row[7].strip() else []
+            cells = row[7].rstrip("\t ").split("\t") if row[7].strip() else []
             if len(cells) != (width := sum(len(layer.features) for layer in layers)):
                 raise chunk.error(f"{len(cells)} columns of annotations, where the layers need {width}", number)
             blocks[-1].rows.append(Row(row[1], int(row[4]), int(row[5]), row[6], cells, number))
-        elif line.strip() and (not line.startswith("#") or (blocks and line.startswith("#FORMAT"))):
+        elif line.strip() and not line.startswith("#"):
             raise chunk.error(f"this is no line of a WebAnno TSV document: {line[:60]!r}", number)
     for block in blocks[-1:]:
-        if not block.rows or max(row.end for row in block.rows) - block.rows[0].start < len(_text(block).rstrip()):
+        if not block.rows or max(row.end for row in block.rows) - block.rows[0].start < _length(
+            _text(block).rstrip()
+        ):
             raise chunk.error("the last sentence lacks tokens; is the file cut off?", len(chunk.data))
     return layers, blocks

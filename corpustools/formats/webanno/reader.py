@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote
 
 from ...files import Source
@@ -15,8 +16,8 @@ from .grid import Row, read_grid
 from .syntax import DEPENDENCY, LEMMA, LINKS, MENTIONS, MORPHOLOGY, OUTSIDE, POS, Layer, stacked, unescape
 
 _NUMBERED = re.compile(r"((?:\\.|[^\\])*?)(?:\[(\d+)\])?")
-_ARC = re.compile(r"((?:\\.|[^\\])*?)->(\d+)-(\d+)")
-_GOVERNOR = re.compile(r"(\d+-\d+(?:\.\d+)?)(?:\[(\d+)_(\d+)\])?")
+_ARC = re.compile(r"((?:\\.|[^\\])*?)->(\d{1,9})-(\d{1,9})")
+_GOVERNOR = re.compile(r"(\d+-\d+(?:\.\d+)?)(?:\[(\d{1,9})_(\d{1,9})\])?")
 _TOKEN_FIELDS = {
     (POS, "PosValue"): "tag",
     (POS, "coarseValue"): "upos",
@@ -72,7 +73,7 @@ def read(chunk: Chunk, wanted: Wanted) -> Document:
     for layer, row, values in sorted(arcs, key=lambda arc: _target_number(arc[0], arc[2])):
         if layer.name != DEPENDENCY:
             relations.append(_relation(chunk, layer, row, values, on_rows, merged))
-    tokens, faults = _tokens(document, [row for row in rows if "." not in row.id], on_tokens, arcs)
+    tokens, faults = _tokens(document, [row for row in rows if row.is_token], on_tokens, arcs)
     remaining = iter(tokens)
     return replace(
         document,
@@ -95,12 +96,8 @@ def _entries(
             if any(0 < len(values) < height for name, values in columns.items() if not _is_slot(layer, name)):
                 raise chunk.error(f"the columns of {layer.name} stack unequal numbers of annotations", row.line)
             for number in range(height):
-                yield (
-                    layer,
-                    row,
-                    number,
-                    {name: values[number] for name, values in columns.items() if values[number:]},
-                )
+                entry = {name: values[number] for name, values in columns.items() if number < len(values)}
+                yield layer, row, number, entry
 
 
 def _is_slot(layer: Layer, feature: str) -> bool:
@@ -142,10 +139,8 @@ def _span(name: str, annotation: _Annotation, layout: Layout) -> Span:
         extra[ARC] = extra.pop("webanno:referenceRelation")
     entity = ""
     if annotation.place:
-        entity, extra["webanno:_link"] = (
-            f"{layer.name.rpartition('.')[2]}{annotation.place[0]}",
-            annotation.place[1],
-        )
+        entity = f"{layer.name.rpartition('.')[2]}{annotation.place[0]}"
+        extra["webanno:_link"] = annotation.place[1]
     pieces = layout.pieces(min(row.start for row in rows), max(row.end for row in rows))
     return Span(name, MENTION, pieces, annotation.values.get(feature, ""), entity, extra, rows[0].line)
 
@@ -212,7 +207,7 @@ def _tokens(
     bare = [token for sentence in document.sentences for token in sentence.tokens]
     numbers = (at for sentence in document.sentences for at in range(len(sentence.tokens)))
     places = dict(zip((row.id for row in rows), numbers, strict=True))
-    fields: dict[str, dict[str, object]] = {row.id: {} for row in rows}
+    fields: dict[str, dict[str, Any]] = {row.id: {} for row in rows}
     faults = [] if len(fields) == len(rows) else [Fault("two tokens have one id", rows[0].line)]
     for annotation in annotations:
         for row in annotation.rows:
@@ -229,4 +224,4 @@ def _tokens(
                 faults.append(Fault(f"the head {head!r} is no token of this sentence", row.line))
         elif layer.name == DEPENDENCY and row.id in fields:
             fields[row.id]["extra"] = {"webanno:enhanced_dependency": " ".join(values.values())}
-    return [token._replace(**fields[row.id]) for token, row in zip(bare, rows, strict=True)], faults  # type: ignore[arg-type]
+    return [token._replace(**fields[row.id]) for token, row in zip(bare, rows, strict=True)], faults

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from urllib.parse import quote
 
 from ...model.document import ROOT, Document, Relation, Span
@@ -31,7 +32,7 @@ Values = dict[str, str]
 
 @dataclass
 class _Sheet:
-    """The annotations by layer and row. A value is escaped; `marks` follow each value of an annotation."""
+    """The annotations by layer and row. Each has its escaped values, and a mark such as `[3]` to follow each."""
 
     layout: Layout
     entries: dict[tuple[str, str], dict[Unit, list[tuple[Values, str]]]] = field(default_factory=dict)
@@ -49,14 +50,15 @@ class _Sheet:
         return index, self.layout.starts[index], self.layout.ends[index]
 
     def row_id(self, unit: Unit) -> str:
-        """Sentences without tokens are not written, and so not counted."""
         sentence, at = self.layout.places[unit[0]]
         within = f".{list(self.subtokens[unit[0]]).index(unit) + 1}" if unit != self.token(unit[0]) else ""
         return f"{self.numbers[sentence]}-{at + 1}{within}"
 
-    def __post_init__(self) -> None:
+    @cached_property
+    def numbers(self) -> dict[int, int]:
+        """By a sentence's index. Those without tokens are not written, and so not counted."""
         filled = dict.fromkeys(sentence for sentence, _ in self.layout.places)
-        self.numbers = {sentence: number for number, sentence in enumerate(filled, 1)}
+        return {sentence: number for number, sentence in enumerate(filled, 1)}
 
     def layers(self) -> list[Layer]:
         keys = sorted(self.features, key=lambda key: ("SP", "CH", "RL").index(key[0]))

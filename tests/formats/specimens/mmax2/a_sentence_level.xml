@@ -1,0 +1,4 @@
+<markables>
+<markable span="word_1..word_2"/>
+<markable span="word_3..word_5"/>
+</markables>
