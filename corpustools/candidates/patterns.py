@@ -25,9 +25,10 @@ EDGE = Word("", ("",), "edge")
 Test = Callable[[Word], bool]
 Classes = Mapping[str, Test]
 
-_ATOM = re.compile(r'"(?:[^"]|"")+"|<[^>]+>|\{[^}]+\}|[\^$]|[\w\'’-]+')
+_ATOM = re.compile(r'"(?:[^"]|"")+"|<[^<>]+>|\{[^{}]+\}|[\^$]|[\w\'’-]+')
 _ELEMENT = re.compile(rf"\s*(?:(\()|(\))([?*+]?)|(!?(?:{_ATOM.pattern})(?:[|&]!?(?:{_ATOM.pattern}))*)([?*+]?))")
-_TARGET = re.compile(r'((?:"[^"]*"|<[^>]*>|[^\[\]])*?)\[([^\[\]]+)\](.*)')
+_TARGET = re.compile(r'((?:"[^"]*"|<[^<>]*>|[^\[\]])*+)\[([^\[\]]+)\](.*)')
+_DEEPEST = 6  # matching takes about twice as long for each repeated group inside another
 _TERM = re.compile(rf"\s*([|&]?)\s*(!?)({_ATOM.pattern})\s*")
 
 
@@ -69,6 +70,11 @@ def _atom(text: str, classes: Classes) -> Test:
         raise ValueError(f'write the class as {text.capitalize()}, or the word as "{text}"')
     form = one_of((text[1:-1].replace('""', '"') if text[0] == '"' else text).lower())
     return lambda word: word is not EDGE and form(word.form)
+
+
+def atoms(text: str) -> list[str]:
+    """The single tests of a test or a pattern, as they are written."""
+    return _ATOM.findall(text)
 
 
 def one_of(listed: str) -> Callable[[str], bool]:
@@ -128,6 +134,8 @@ def _steps(text: str, classes: Classes, *, backwards: bool) -> tuple[Step, ...]:
             )
         if element[1]:
             groups.append([])
+            if len(groups) - 1 > _DEEPEST:
+                raise ValueError(f"round brackets are nested more than {_DEEPEST} deep")
         elif element[2]:
             inner = closed(groups.pop())
             groups[-1].append(Step(inner, element[3]))

@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from .. import notes
 from ..errors import InputError, UsageError
 from ..files import Source
+from ..formats.base import bare_lines
 from ..model.document import Token
-from .patterns import Pattern, Test, Word, one_of, parse_pattern, parse_test
+from .patterns import Pattern, Test, Word, atoms, one_of, parse_pattern, parse_test
 
 _STATEMENT = re.compile(r"(not\s+)?([^\s:=]+)\s*([:=])\s*(.*)|(include|tags|column)\s+(.*)")
+_DEEPEST = 100
 
 
 class Statement(NamedTuple):
@@ -69,8 +72,8 @@ def _statements(path: Path, folder: str) -> Iterator[Statement]:
 def _logical_lines(path: Path) -> list[tuple[int, str]]:
     """Without comments; an indented line that is no statement itself goes on from the one before."""
     lines: list[tuple[int, str]] = []
-    for number, line in enumerate(Source(str(path), encoding_flag=None).lines(), 1):
-        text = re.sub(r'("[^"]*"|<[^>]*>)|(?:^|\s)#.*', r"\1", line).strip()
+    for number, line in bare_lines(Source(str(path), encoding_flag=None)):
+        text = re.sub(r'("[^"]*"|<[^<>]*>)|(?:^|\s)#.*', r"\1", line).strip()
         if text and lines and line[0].isspace() and not re.match(r"(not\s+)?[\w-]+\s*[:=]\s", text):
             lines[-1] = (lines[-1][0], f"{lines[-1][1]} {text}")
         elif text:
@@ -111,9 +114,17 @@ def compile_tagset(name: str, statements: Statements) -> Tagset:
     column = next((s for s in reversed(statements) if s.kind == "column"), None)
     if column and column.body not in ("tag", "upos"):
         raise column.error("column takes tag or upos")
-    listed = " ".join(statement.body for statement in statements if statement.kind == "tags")
-    knows = lru_cache(1024)(one_of(listed.upper())) if listed else None
+    knows = lru_cache(1024)(one_of(" ".join(listed))) if (listed := _listed_tags(statements)) else None
     return Tagset(name, statements, column.body if column else "tag", knows)
+
+
+def _listed_tags(statements: Statements) -> list[str]:
+    return [tag for statement in statements if statement.kind == "tags" for tag in statement.body.upper().split()]
+
+
+@cache
+def _built_in_tags() -> frozenset[str]:
+    return frozenset(tag for name in built_in("tagsets") for tag in _listed_tags(read_statements(name, "tagsets")))
 
 
 class Template(NamedTuple):
@@ -123,19 +134,50 @@ class Template(NamedTuple):
     pattern: Pattern
 
 
+@dataclass
+class Rules:
+    """What statements compile to. A template sees the classes that stand before it."""
+
+    classes: dict[str, Test] = field(default_factory=dict)
+    templates: list[Template] = field(default_factory=list)
+    depths: dict[str, int] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, statements: Statements) -> "Rules":
+        rules = cls()
+        for statement in statements:
+            try:
+                if statement.kind == "class":
+                    rules._add_class(statement.name, statement.body)
+                elif statement.kind in ("template", "exception"):
+                    name = statement.name if statement.kind == "template" else ""
+                    rules.templates.append(Template(name, parse_pattern(statement.body, rules.classes)))
+            except ValueError as error:
+                raise statement.error(error) from None
+        return rules
+
+    def _add_class(self, name: str, test: str) -> None:
+        if not name[0].isupper():
+            raise ValueError("a class's name starts with a capital; a template is NAME: PATTERN")
+        self.depths[name] = 1 + max((self.depths.get(atom, 0) for atom in atoms(test)), default=0)
+        if self.depths[name] > _DEEPEST:
+            raise ValueError(f"classes are built on one another more than {_DEEPEST} deep; list words in one line")
+        self.classes[name] = lru_cache(4096)(parse_test(test, self.classes))
+
+
 def compile_templates(statements: Statements) -> list[Template]:
-    """The templates among the statements, each with the classes that stand before it."""
-    classes: dict[str, Test] = {}
-    templates = []
-    for statement in statements:
-        try:
-            if statement.kind == "class":
-                if not statement.name[0].isupper():
-                    raise ValueError("a class's name starts with a capital; a template is NAME: PATTERN")
-                classes[statement.name] = parse_test(statement.body, classes)
-            elif statement.kind in ("template", "exception"):
-                name = statement.name if statement.kind == "template" else ""
-                templates.append(Template(name, parse_pattern(statement.body, classes)))
-        except ValueError as error:
-            raise statement.error(error) from None
+    """`statements` are a tagset's, then a template file's."""
+    templates = Rules.of(statements).templates
+    if listed := _listed_tags(statements):  # else there is no telling which tags the user's own set has
+        _remark_on_unknown_tags(statements, _built_in_tags().union(listed))
     return templates
+
+
+def _remark_on_unknown_tags(statements: Statements, known: frozenset[str]) -> None:
+    """Either side may have a `*` in it."""
+    fits_known = one_of(" ".join(tag for tag in known if "*" in tag))
+    for statement in statements:
+        tests = (atom[1:-1] for atom in atoms(statement.body) if atom[0] == "<")
+        for tag in dict.fromkeys(" ".join(tests).upper().split()):
+            if not (tag in known or fits_known(tag) or any(map(one_of(tag), known))):
+                notes.remark(f"{statement.error(f'no tagset lists the tag {tag}; is it misspelled?')}")

@@ -7,8 +7,8 @@ from ..errors import InputError
 from ..model.document import Document, Sentence, Token
 from ..model.relations import ONE
 from .mining import TAGSETS, recognised_tagset
-from .patterns import EDGE, Test, Word, parse_test
-from .rulefiles import Statements, Tagset, compile_templates, read_statements
+from .patterns import EDGE, Word
+from .rulefiles import Rules, Statements, Tagset, compile_templates, read_statements
 
 _NUMERAL = ("CD", "CRD", "MC1", "NUM")
 
@@ -19,10 +19,7 @@ class Classes:
     def __init__(self, tagset: Tagset) -> None:
         self._tagset = tagset
         self._templates = compile_templates(tagset.statements + read_statements("extended", "templates"))
-        self._tests: dict[str, Test] = {}
-        for statement in tagset.statements:
-            if statement.kind == "class":
-                self._tests[statement.name] = parse_test(statement.body, self._tests)
+        self._tests = Rules.of(tagset.statements).classes
         self._names = lru_cache(50_000)(self._passed)
 
     def of(self, token: Token) -> frozenset[str]:
