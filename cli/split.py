@@ -1,3 +1,4 @@
+import re
 from typing import TYPE_CHECKING
 
 import click
@@ -11,9 +12,7 @@ if TYPE_CHECKING:
 
 def _ratios(ctx: click.Context, param: click.Parameter, text: str | None) -> list[float] | None:
     try:
-        return (
-            None if text is None else [float(part) for part in text.replace("/", ",").replace(":", ",").split(",")]
-        )
+        return None if text is None else [float(part) for part in re.split("[,/:]", text)]
     except ValueError:
         raise click.BadParameter("write it as 80,10,10") from None
 
@@ -52,6 +51,6 @@ def split(
 
     table = inspection.split(inputs, ratios=ratios, folds=folds, seed=seed, stratify=stratify, keep=keep)
     if output and is_folder(output) and not to:
-        inspection.write_id_lists(table, output)
+        inspection.write_id_lists(table, output, splits=inspection.split_shares(ratios, folds))
     else:
         write_table(table, output, to)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from .. import notes
 from ..corpus import Corpus, CorpusLike, as_corpus
-from ..errors import CheckFailed, InputError, UsageError
+from ..errors import CheckFailed, UsageError
 from ..files import PathLike, Source, is_folder
 from ..formats import FORMAT_NAMES, get_format
 from ..formats.base import Writer
@@ -18,7 +18,7 @@ from ..tables.reading import TableLike, read_table
 from .destinations import file_stem, write_file, write_folder
 from .linking import Additions
 from .losses import RELATIONS, losses
-from .mapping import checked_map, relation_names, remark_on_unused, renamed, with_entities
+from .mapping import checked_map, relation_names, renamed, with_entities
 from .retokenising import originals, retokenised
 
 
@@ -106,7 +106,7 @@ class _Conversion:
             document = retokenised(document, self.originals)
         if self.additions:
             document = self.additions.added_to(document)
-        mapped = relation_names(document) & self.names.keys()
+        mapped = relation_names(document).keys() & self.names.keys()
         document = renamed(document, self.names)
         if writer.holds_entities and (self.names or not writer.named_relations):
             document = with_entities(document)
@@ -117,7 +117,7 @@ class _Conversion:
             contents = writer.render(document, self.alone)
         except (ValueError, LookupError) as error:  # a stored corpus may have been edited
             cause = f"{document.id} has something in an extra field that {self.format} cannot use ({error})"
-            raise InputError(cause, document.path) from error
+            raise document.error(cause) from error
         stem = file_stem(document.id) if self.alone or not writer.join else "all"
         return _Converted(
             document.id,
@@ -146,13 +146,12 @@ def _accounted(
         lost.update(converted.lost)
         unused -= converted.mapped
         yield converted.id, converted.contents
-    if additions and (missing := [sentence for sentence in additions.by_sentence if sentence not in linked]):
-        if not corpus.left_out:
-            raise additions.error(missing[0], f"the corpus has no sentence {missing[0]}")
-        notes.count(
-            "links left out, their document not being read", sum(len(additions.by_sentence[s]) for s in missing)
+    if additions:
+        additions.account_for_rest(linked, may_be_missing=corpus.left_out)
+    if unused:
+        notes.remark(
+            f"no relation is called {' or '.join(sorted(unused))}, as --map has it; stats lists the names"
         )
-    remark_on_unused(unused)
     _report(lost, conversion, strict)
 
 

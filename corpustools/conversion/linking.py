@@ -50,6 +50,14 @@ class Additions:
     def error(self, sentence: str, cause: str) -> InputError:
         return InputError(cause, self.path, self.by_sentence[sentence][0].line)
 
+    def account_for_rest(self, found: set[str], *, may_be_missing: bool) -> None:
+        """Count the links whose sentence was not `found`, or else refuse the first."""
+        for sentence, rows in self.by_sentence.items():
+            if sentence not in found:
+                if not may_be_missing:
+                    raise self.error(sentence, f"the corpus has no sentence {sentence}")
+                notes.count("links left out, their document not being read", len(rows))
+
     def added_to(self, document: Document) -> Document:
         rows = [row for sentence in self.sentences_in(document) for row in self.by_sentence[sentence]]
         if not rows:
@@ -83,14 +91,11 @@ class _Editing:
         for span in filter(lambda span: span.entity, document.spans):
             self.entities[self.addresses[span.id]].add(span.entity)
         self.added: dict[str, str] = {}
-        self.known = {
-            (
-                r.kind,
-                self.addresses.get(r.source),
-                self.addresses.get(r.target) or special_antecedent(r.exophor) or r.exophor,
-            ): at
-            for at, r in enumerate(document.relations)
-        }
+        self.known = {self._as_in_a_table(link): at for at, link in enumerate(document.relations)}
+
+    def _as_in_a_table(self, link: Relation) -> tuple[str, str | None, str]:
+        antecedent = self.addresses.get(link.target) or special_antecedent(link.exophor) or link.exophor
+        return link.kind, self.addresses.get(link.source), antecedent
 
     def add(self, link: Link, kind: str) -> None:
         score = {} if link.score is None else {SCORE: repr(link.score)}

@@ -13,7 +13,7 @@ from ..model.document import Document, Relation, Span
 from ..model.relations import ANAPHOR, ARC, IDENTITY, SCORE, usual_kind
 from ..tables.cells import parse_number
 from ..tables.rows import LINK_COLUMNS, Row, Rows
-from .mapping import checked_map, renamed, usual_spelling
+from .mapping import checked_map, relation_names, renamed, usual_spelling
 from .retokenising import originals, retokenised
 
 
@@ -47,9 +47,12 @@ class _Listing:
     originals: dict[str, Document] | None
 
     def __call__(self, document: Document) -> list[Row]:
-        document = renamed(
-            document if self.originals is None else retokenised(document, self.originals), self.names
-        )
+        if self.originals is not None:
+            document = retokenised(document, self.originals)
+        found = relation_names(document)
+        for name, kind in self.names.items():
+            notes.count(f"relations called {name}, which --map makes {kind}", found[name], even_zero=True)
+        document = renamed(document, self.names)
         rows = []
         for relation in _relations(document):
             if self.kinds and relation.kind not in self.kinds:

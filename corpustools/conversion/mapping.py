@@ -1,10 +1,10 @@
 """From a project's own relation names to the fixed vocabulary, and from identity links to entities."""
 
-from collections.abc import Collection, Mapping
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 
-from .. import notes
 from ..errors import UsageError
 from ..model.document import Document, Relation
 from ..model.relations import ARC, EQUIVALENCE, IDENTITY, VOCABULARY, closure
@@ -26,13 +26,10 @@ def checked_map(names: Mapping[str, str] | None) -> dict[str, str]:
     return checked
 
 
-def relation_names(document: Document) -> set[str]:
-    return {link.kind for link in document.relations} | {s.extra[ARC] for s in document.spans if ARC in s.extra}
-
-
-def remark_on_unused(names: Collection[str]) -> None:
-    if names:
-        notes.remark(f"no relation is called {' or '.join(sorted(names))}, as --map has it; stats lists the names")
+def relation_names(document: Document) -> Counter[str]:
+    """The names that `--map` can take: of relations, and of the arcs of chains."""
+    arcs = (span.extra[ARC] for span in document.spans if ARC in span.extra)
+    return Counter(chain((link.kind for link in document.relations), arcs))
 
 
 def _cut_chains(document: Document, names: Mapping[str, str]) -> Document:
@@ -65,9 +62,11 @@ def renamed(document: Document, names: Mapping[str, str]) -> Document:
 def with_entities(document: Document) -> Document:
     """Identity links within the text give way to entities, which join those that were there."""
     spans = document.span_by_id
-    closed = [
-        link for link in document.relations if link.kind == IDENTITY and {link.source, link.target} <= spans.keys()
-    ]
+
+    def closes(link: Relation) -> bool:
+        return link.kind == IDENTITY and link.source in spans and link.target in spans
+
+    closed = list(filter(closes, document.relations))
     if not closed:
         return document
     known = (pair for mentions in document.entities().values() for pair in pairwise(span.id for span in mentions))
@@ -79,5 +78,5 @@ def with_entities(document: Document) -> Document:
     return replace(
         document,
         spans=tuple(span._replace(entity=names.get(span.id, span.entity)) for span in document.spans),
-        relations=tuple(link for link in document.relations if link.kind != IDENTITY or link not in closed),
+        relations=tuple(link for link in document.relations if not closes(link)),
     )

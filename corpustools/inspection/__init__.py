@@ -2,7 +2,7 @@
 
 from .counting import stats
 from .describing import stats_report, stats_text
-from .splitting import split, write_id_lists
+from .splitting import split, split_shares, write_id_lists
 from .validating import validate
 
-__all__ = ["split", "stats", "stats_report", "stats_text", "validate", "write_id_lists"]
+__all__ = ["split", "split_shares", "stats", "stats_report", "stats_text", "validate", "write_id_lists"]

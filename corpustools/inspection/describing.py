@@ -31,14 +31,20 @@ def _totals(result: dict[str, Any]) -> list[tuple[str, int, str]]:
 def _groups(result: dict[str, Any]) -> list[tuple[str, list[tuple[str, int]]]]:
     groups = []
     for key, title in _GROUPS.items():
-        counts = list(result.get(key, {}).items())
-        if key in _SCALES and (numbers := {int(name): count for name, count in counts if name != UNKNOWN}):
-            steps = range(min(numbers), max(numbers) + 1)
-            counts[: len(numbers)] = [(str(step), numbers.get(step, 0)) for step in steps]
-        if rest := counts[_MOST_SHOWN:]:
-            counts[_MOST_SHOWN:] = [(f"{len(rest):,} others", sum(count for _, count in rest))]
-        groups += [(title, counts)] if counts else []
+        counts = result.get(key, {})
+        shown = _scale(counts) if key in _SCALES else list(counts)
+        bars = [(name, counts.get(name, 0)) for name in shown[:_MOST_SHOWN]]
+        if rest := counts.keys() - shown[:_MOST_SHOWN]:
+            bars.append((f"{len(rest):,} others", sum(counts[name] for name in rest)))
+        groups += [(title, bars)] if bars else []
     return groups
+
+
+def _scale(counts: dict[str, int]) -> list[str]:
+    """Every step from the least on, so that a gap shows."""
+    numbers = [int(name) for name in counts if name != UNKNOWN]
+    steps = range(min(numbers), max(numbers) + 1)[:_MOST_SHOWN] if numbers else ()
+    return [*map(str, steps), *[UNKNOWN] * (UNKNOWN in counts)]
 
 
 def stats_text(result: dict[str, Any]) -> str:

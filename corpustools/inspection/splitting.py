@@ -5,7 +5,7 @@ import os
 import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from ..corpus import Corpus
 from ..corpus.inputs import Inputs, sort_inputs
 from ..errors import InputError, UsageError
 from ..files import PathLike, Source, filling, write_text
+from ..formats.base import bare_lines
 from ..model.document import Document, clean_id
 from ..tables.reading import TableLike, read_table
 from ..tables.rows import Rows
@@ -37,7 +38,7 @@ def split(
     column of the tables, or a regular expression for the part of an id that tells its group; each group is then
     divided as exactly as can be. Documents in the id lists of the folder `keep` stay where they are.
     """
-    shares = _shares(ratios, folds)
+    shares = split_shares(ratios, folds)
     groups = _groups(sort_inputs(inputs, has_corpus=False), stratify)
     assigned = {doc: name for doc, name in _kept(keep, shares).items() if doc in groups}
     notes.count("documents that keep their split", len(assigned))
@@ -49,26 +50,31 @@ def split(
         _fill_evenly(assigned, new, groups, shares)
         if keep is None:
             notes.remark("when documents are added, --keep with these lists holds a stratified split's in place")
+    sizes = Counter(assigned.values())
     for name in shares:
-        notes.count(f"documents in {name}", list(assigned.values()).count(name), even_zero=True)
+        notes.count(f"documents in {name}", sizes[name], even_zero=True)
     return Rows(("doc", "split"), [(doc, assigned[doc]) for doc in sorted(assigned)])
 
 
-def write_id_lists(table: TableLike, folder: PathLike) -> None:
-    """The result of `split` as `train.id` and so on, an id a line, which `--docs` takes."""
+def write_id_lists(table: TableLike, folder: PathLike, *, splits: Iterable[str] = ()) -> None:
+    """The result of `split` as `train.id` and so on, an id a line, which `--docs` takes.
+
+    Each of `splits` gets a list even if no document is in it.
+    """
     read = read_table(table)
-    lists: dict[str, list[str]] = defaultdict(list)
+    lists: dict[str, list[str]] = defaultdict(list, {f"{name}.id": [] for name in splits})
     for doc, name in zip(read.strings("doc"), read.strings("split"), strict=True):
-        if not _LIST.fullmatch(f"{name}.id"):
-            raise InputError(f"{name!r} is not train, dev, test or a fold", read.name)
         lists[f"{name}.id"].append(doc)
+    if stray := next((name for name in lists if not _LIST.fullmatch(name)), None):
+        raise InputError(f"{stray.removesuffix('.id')!r} is not train, dev, test or a fold", read.name)
     # A list from an earlier run would share documents with these, and is emptied.
     with filling(Path(folder)) as draft:
         for name in {*lists, *(path.name for path in Path(folder).glob("*.id") if _LIST.fullmatch(path.name))}:
             write_text("".join(doc + "\n" for doc in lists[name]), draft / name)
 
 
-def _shares(ratios: Sequence[float] | None, folds: int | None) -> dict[str, float]:
+def split_shares(ratios: Sequence[float] | None, folds: int | None) -> dict[str, float]:
+    """By the split's name; one with a ratio of 0 is left out."""
     if folds is not None:
         if ratios is not None or not 2 <= folds <= 1000:
             raise UsageError("--folds takes a number from 2 to 1000, and no --ratios beside it")
@@ -125,12 +131,11 @@ def _kept(folder: PathLike | None, shares: dict[str, float]) -> dict[str, str]:
     if not lists:
         raise InputError("--keep needs a folder with train.id or fold1.id and so on", os.fspath(folder))
     for path in lists:
-        for line, doc in enumerate(map(clean_id, Source(str(path), encoding_flag=None).lines()), 1):
-            if doc and (path.stem not in shares or kept.setdefault(doc, path.stem) != path.stem):
-                cause = (
-                    f"{doc} is also in {kept[doc]}.id" if path.stem in shares else "this split is not asked for"
-                )
-                raise InputError(cause, str(path), line)
+        for number, line in bare_lines(Source(str(path), encoding_flag=None)):
+            if (doc := clean_id(line)) and path.stem not in shares:
+                raise InputError("this split is not asked for", str(path), number)
+            if doc and kept.setdefault(doc, path.stem) != path.stem:
+                raise InputError(f"{doc} is also in {kept[doc]}.id", str(path), number)
     return kept
 
 

@@ -8,6 +8,7 @@ from ..corpus.inputs import Inputs, sort_inputs
 from ..corpus.passages import WINDOW
 from ..errors import InputError, UsageError, place
 from ..model.document import Document
+from ..model.heads import in_cycle
 from ..model.relations import SENSE_ANAPHOR
 from ..tables.reading import read_table
 from .table_faults import outside_window, table_faults
@@ -52,11 +53,15 @@ def _document_faults(
     """Also the sentence ids that could come again: one of the form `DOC.n` can do so only in this document."""
     repeats = len(document.sentence_index) < len(document.sentences)
     ids = [(s.id, s.line) for s in document.sentences if repeats or not s.id.startswith(f"{document.id}.")]
-    return (
-        [InputError(cause, document.path, line) for cause, line in _link_faults(document, window)],
-        document.path,
-        ids,
-    )
+    faults = (*_link_faults(document, window), *_cycles(document))
+    return [InputError(cause, document.path, line) for cause, line in faults], document.path, ids
+
+
+def _cycles(document: Document) -> Iterator[tuple[str, int]]:
+    for sentence in document.sentences:
+        if (at := in_cycle(sentence.tokens)) is not None:
+            word = f"word {at + 1} of {sentence.id} ({sentence.tokens[at].form[:40]!r})"
+            yield f"the heads of {word} lead back to it, and not to the root", sentence.line
 
 
 def _link_faults(document: Document, window: int | None) -> Iterator[tuple[str, int]]:

@@ -195,3 +195,11 @@ def test_a_tag_corrected_in_an_exported_project_comes_back(bnc, write, tmp_path)
     convert(tmp_path / "a.conllu", tmp_path / "a.jsonl", tokens_from=corpus)
     (document,) = Corpus(tmp_path / "a.jsonl")
     assert [(t.form, t.tag) for t in document.sentences[0].tokens] == [("red", "AJ0"), ("", "UNC"), ("one", "PNI")]
+
+
+def test_links_counts_each_name_of_map_so_that_a_slip_shows(run, write):
+    write("a.txt", "cup it")
+    path = write("a.ann", "T1\tx 0 3\tcup\nT2\tx 4 6\tit\nR1\tCoref Arg1:T2 Arg2:T1\n")
+    said = run("links", path, "--map", "Coref=identity,Prat=bridge").stderr
+    assert "relations called Coref, which --map makes identity: 1" in said
+    assert "relations called Prat, which --map makes bridge: 0" in said

@@ -163,3 +163,29 @@ def test_the_id_lists_are_what_docs_takes_and_replace_older_ones(run, samples, t
     ]
     assert sum(json.loads(part)["documents"] for part in parts) == 5
     assert (tmp_path / "train.id").read_text() == ""
+
+
+def test_a_split_without_documents_gets_an_empty_list(run, samples, tmp_path):
+    run("split", samples / "japanese/curry.knp", "--folds", 3, "-o", tmp_path)
+    assert sorted(path.read_bytes() for path in tmp_path.iterdir()) == [b"", b"", b"curry\n"]
+
+
+@pytest.mark.parametrize(("heads", "word"), [((0, 1, 2), None), ((0, 3, 2), 2), ((2, 0, 3), 3), ((2, 3, 1), 1)])
+def test_validate_finds_heads_that_go_round(run, write, heads, word):
+    lines = "".join(f"{n}\tw\t_\t_\t_\t_\t{head}\tdep\t_\t_\n" for n, head in enumerate(heads, 1))
+    result = run("validate", write("a.conllu", f"\n{lines}\n"), status=3 if word else 0)
+    assert (f"line 2: the heads of word {word} of a.1" in result.stdout) == bool(word)
+
+
+def test_validate_finds_a_jump_in_word_numbers_wherever_they_start(run, write):
+    lines = "".join(f"d 0 {number} w - -\n" if number else "\n" for number in (1, 2, 0, 3, 4, 6))
+    path = write("a.conll", f"#begin document (d)\n{lines}#end document\n")
+    assert (
+        run("validate", path, status=3).stdout
+        == f"{path}, line 7: the word number 6 follows 4; is a line missing?\n"
+    )
+
+
+def test_a_huge_length_is_one_more_bar_and_not_a_scale_up_to_it(run, write):
+    shown = run("stats", write("a.tsv", "anaphor\tantecedent\ns:4-5\ts:0-1\ns:5-6\ts:0-999999999\n")).stdout
+    assert shown.endswith("0    0.0%  20\n          1   50.0%  1 others\n")
