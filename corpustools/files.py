@@ -66,7 +66,8 @@ class Source:
 
     @property
     def stem(self) -> str:
-        return "stdin" if self.copy_of or self.path == STANDARD_STREAM else self._unpacked.stem
+        stem = self._unpacked.stem.encode(errors="backslashreplace").decode()  # a name's bytes may be no text
+        return "stdin" if self.copy_of or self.path == STANDARD_STREAM else stem
 
     @property
     def _unpacked(self) -> Path:
@@ -249,4 +250,4 @@ def open_output(target: PathLike | None) -> Iterator[IO[bytes]]:
 
 def write_text(text: str, target: PathLike | None) -> None:
     with open_output(target) as stream:
-        stream.write(text.encode())
+        stream.write(text.encode(errors="backslashreplace"))

@@ -107,6 +107,18 @@ def test_the_library_writes_the_same_bytes_in_an_ascii_locale(twins):
     assert contents(twins[1]) == contents(twins[0])
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_files_named_in_another_encoding_stay_apart(run, write):
+    """As from a zip file that was made on Japanese Windows."""
+    names = [os.fsdecode(name.encode("cp932")) for name in "甲乙"]
+    sheets = [write(f"{name}/{name}.csv", "item,label\n1,x\n2,y\n") for name in names]
+    for flags in [], ["--annotator", "folder"], ["--annotator-from", ".+"]:
+        assert len(run("agree", *sheets, *flags, "--by", "annotator").rows()) == 2
+    texts = [write(f"{name}.txt", "the_AT0 red_AJ0 one_PNI ._PUN\n") for name in names]
+    assert len({row["doc"] for row in run("mine", *texts).rows()}) == 2
+    assert "line 2" in run("validate", write(f"{names[0]}.tsv", "anaphor\nnonsense\n"), status=3).stdout
+
+
 def test_each_commands_work_can_be_sent_to_a_process_that_was_not_forked(run, twins, monkeypatch):
     """A forked worker inherits its job, so a lambda or a closure in one would fail only on other systems."""
     sent = []

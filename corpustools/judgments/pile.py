@@ -44,7 +44,8 @@ class Part:
     def folder(self) -> str:
         if self.source is None or self.source.path == STANDARD_STREAM:
             return ""
-        return Path(os.path.normpath(Path(self.source.path).absolute())).parent.name
+        folder = Path(os.path.normpath(Path(self.source.path).absolute())).parent
+        return folder.name.encode(errors="backslashreplace").decode()
 
     def find(self, name: str) -> str | None:
         """Like `Table.find`; an MTurk column may be named without its `Input.` or `Answer.`."""
@@ -79,7 +80,7 @@ class Part:
         found = (re.search(reading.annotator_from, text) for text in (path.name, path.as_posix()))
         match = next(filter(None, found), None)
         if match and (name := next(filter(None, match.groups()), match[0])):
-            return name
+            return name.encode(errors="backslashreplace").decode()
         raise InputError(f"--annotator-from {reading.annotator_from!r} finds no name here", self.table.name)
 
     def annotators(self, reading: Reading) -> pa.ChunkedArray:
