@@ -1,10 +1,11 @@
 """Scoring predicted links against gold."""
 
-from .answers import Answers, open_links
+from .answers import Answers
 from .bridging import evaluate_bridging
 from .gold import Gold, read_gold
 from .metrics import THRESHOLD, best_threshold, bridging_metrics
 from .one_anaphora import evaluate_one_anaphora
+from .reading import read_links
 from .wording import bridging_summary, one_anaphora_summary
 
 __all__ = [
@@ -17,6 +18,6 @@ __all__ = [
     "evaluate_bridging",
     "evaluate_one_anaphora",
     "one_anaphora_summary",
-    "open_links",
     "read_gold",
+    "read_links",
 ]

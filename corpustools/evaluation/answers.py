@@ -1,24 +1,13 @@
 """What a links table or an ANA/ANT file says about each *one*: is it an anaphor, and of what?"""
 
-import os
-import re
-from dataclasses import dataclass, replace
-
-import numpy as np
+from dataclasses import dataclass
 
 from .. import notes
-from ..conversion.standoff import read_standoff
-from ..corpus import Corpus
-from ..corpus.discovery import head, rereadable
-from ..errors import InputError
 from ..model.address import NULL
 from ..tables import links
 from ..tables.choosing import all_links, chosen_links, selected
-from ..tables.reading import TableFile, TableLike, read_table
 from ..tables.table import Table
 from .gold import refuse_judgments
-
-_STANDOFF = re.compile(r"\s*(#.*\n\s*)*ANA[\s,;].*\d", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -54,19 +43,3 @@ class Answers:
                 raise table.error(link.row, f"{link.anaphor} is both an anaphor and {NULL}{remedy}")
         antecedents = {anaphor: frozenset(found - {""}) for anaphor, found in answers.items() if NULL not in found}
         return cls(antecedents, frozenset(links.anaphors(table)) - antecedents.keys(), resolves)
-
-
-def open_links(source: TableLike, corpus: Corpus | None, base: int, inclusive: bool) -> Table:
-    """A links table, or an ANA/ANT file as one, whose way of counting `corpus` checks."""
-    source = TableFile(source) if isinstance(source, str | os.PathLike) else source
-    if not isinstance(source, TableFile):
-        return read_table(source)
-    file = rereadable(source.source)
-    if file.suffix not in (".ana", ".ant") and not _STANDOFF.match(head(file)):
-        return read_table(replace(source, path=file.path, copy_of=file.copy_of))
-    try:
-        rows = read_standoff(file.path, corpus=corpus, base=base, inclusive=inclusive, encoding=source.encoding)
-    except InputError as error:  # a pipe was read from a copy, whose name would mean nothing
-        raise InputError(error.cause, file.name if error.path == file.path else error.path, error.line) from None
-    data = rows.to_arrow()
-    return Table(data, file.name, np.zeros(data.num_rows, np.int64))

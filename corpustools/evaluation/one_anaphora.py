@@ -16,8 +16,9 @@ from ..model.heads import head_of
 from ..tables import links
 from ..tables.reading import TableLike
 from ..tables.table import Table
-from .answers import Answers, open_links
+from .answers import Answers
 from .fractions import precision_recall_f1
+from .reading import read_links
 from .signature import signature
 
 
@@ -37,7 +38,7 @@ def evaluate_one_anaphora(
     both, and adds the figures `by_head`. `min_score` and `top` choose among scored predictions.
     """
     text = None if corpus is None else as_corpus(corpus)
-    tables, heads = _read([gold, predicted], text, base, inclusive)
+    tables, heads = read_links([gold, predicted], base, inclusive, text, partial(_looked_up, text))
     truth, answers = Answers.of(tables[0]), Answers.of(tables[1], min_score, top)
     if not truth.antecedents:
         raise InputError("gold has no anaphor", tables[0].name)
@@ -88,23 +89,10 @@ def _count_oddities(gold: Answers, predicted: Answers) -> None:
             notes.remark(f"{name} no column antecedent, so only detection says anything")
 
 
-def _read(
-    sources: list[TableLike], corpus: Corpus | None, base: int, inclusive: bool
-) -> tuple[list[Table], dict[str, str] | None]:
-    with notes.collect_notes() as opening:
-        tables = [open_links(source, corpus, base, inclusive) for source in sources]
-    with notes.collect_notes() as looking:
-        read = _looked_up(tables, corpus) if corpus else (tables, None)
-    # An ANA/ANT file has the corpus read once more, which is not to count twice; the result counts the anaphors.
-    for reason in (*looking.counts, "anaphors read"):
-        del opening.counts[reason]
-    opening.pass_on()
-    looking.pass_on()
-    return read
-
-
-def _looked_up(tables: list[Table], corpus: Corpus) -> tuple[list[Table], dict[str, str]]:
-    """The tables, checked and cut to the documents that are read, and the head of each antecedent."""
+def _looked_up(corpus: Corpus | None, tables: list[Table]) -> tuple[Passages | None, dict[str, str] | None]:
+    """The tables' sentences, and the head of each antecedent."""
+    if corpus is None:
+        return None, None
     antecedents = {cell for table in tables for cell in links.antecedents(table) if is_address(cell)}
     wanted = sentences_of([*antecedents, *(cell for table in tables for cell in links.anaphors(table))])
     by_sentence: dict[str, list[str]] = {}
@@ -112,10 +100,7 @@ def _looked_up(tables: list[Table], corpus: Corpus) -> tuple[list[Table], dict[s
         by_sentence.setdefault(parse_address(address)[0].sentence, []).append(address)
     found = list(corpus.map(partial(_in_document, wanted, by_sentence), Wanted(sentences=wanted)))
     passages = replace(Passages.of(one for some, _ in found for one in some), partial=corpus.left_out)
-    tables = [table.take(passages.rows_read(links.anaphors(table))) for table in tables]
-    for table in tables:
-        passages.checked_links(table, links.anaphors(table), links.antecedents(table))
-    return tables, {address: head for _, heads in found for address, head in heads.items()}
+    return passages, {address: head for _, heads in found for address, head in heads.items()}
 
 
 def _in_document(

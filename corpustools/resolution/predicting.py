@@ -1,6 +1,5 @@
 """`predict`: which resolver a name or a folder stands for."""
 
-import os
 from functools import partial
 from pathlib import Path
 
@@ -10,10 +9,13 @@ from ..files import PathLike
 from ..tables.reading import TableLike
 from ..tables.rows import Rows
 from ..training.folder import CARD, read_card
-from .bridging.baselines import BASELINES, baseline_scores
-from .bridging.predicting import predict_bridging, trained_scores
-from .one_anaphora.baselines import BASELINES as RESOLVERS
+from .bridging.baselines import BASELINES as BRIDGING_BASELINES
+from .bridging.baselines import baseline_scores
+from .bridging.predicting import predict_bridging, predict_trained
+from .bridging.settings import TASK as BRIDGING
+from .one_anaphora.baselines import BASELINES as ONE_ANAPHORA_BASELINES
 from .one_anaphora.predicting import predict_one_anaphora, trained_resolver
+from .one_anaphora.settings import TASK as ONE_ANAPHORA
 
 
 def predict(
@@ -30,20 +32,21 @@ def predict(
     `specials=True`, or else those of the table `pairs`. For one-anaphora they are `builtin` and `nearest-noun`,
     and a row is an anaphor with its best antecedent, or with none.
     """
-    name, documents = os.fspath(model), as_corpus(corpus)
-    if isinstance(model, str) and name in BASELINES:
-        return predict_bridging(partial(baseline_scores, BASELINES[name]), documents, pairs, max_distance, {})
-    if isinstance(model, str) and name in RESOLVERS:
+    documents = as_corpus(corpus)
+    if isinstance(model, str) and model in BRIDGING_BASELINES:
+        return predict_bridging(
+            partial(baseline_scores, BRIDGING_BASELINES[model]), documents, pairs, max_distance
+        )
+    if isinstance(model, str) and model in ONE_ANAPHORA_BASELINES:
         _refuse_bridging_options(pairs, max_distance)
-        return predict_one_anaphora(RESOLVERS[name], documents)
-    folder = Path(name)
-    card = read_card(folder, names=[*RESOLVERS, *BASELINES])
-    if card.get("task") == "one-anaphora":
+        return predict_one_anaphora(ONE_ANAPHORA_BASELINES[model], documents)
+    folder = Path(model)
+    card = read_card(folder, names=[*ONE_ANAPHORA_BASELINES, *BRIDGING_BASELINES])
+    if card.get("task") == ONE_ANAPHORA:
         _refuse_bridging_options(pairs, max_distance)
         return predict_one_anaphora(trained_resolver(folder, card, device), documents)
-    if card.get("task") == "bridging":
-        taught = card.get("data", {}).get("train", {})
-        return predict_bridging(trained_scores(folder, card, device), documents, pairs, max_distance, taught)
+    if card.get("task") == BRIDGING:
+        return predict_trained(folder, card, device, documents, pairs, max_distance)
     raise InputError(f"the model is for an unknown task, {card.get('task')!r}", str(folder / CARD))
 
 

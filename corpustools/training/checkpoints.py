@@ -7,13 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
 
 from ..errors import InputError
-from ..files import replacing
-
-Tensors = dict[str, torch.Tensor]
+from .weights import Tensors, read_tensors, write_tensors
 
 
 @dataclass
@@ -26,28 +22,6 @@ class Standing:
     seconds: float = 0.0
     best_epoch: int = 0
     log: list[dict[str, Any]] = field(default_factory=list)
-
-
-def write_tensors(tensors: Tensors, path: Path, metadata: dict[str, str] | None = None) -> None:
-    with replacing(path) as draft:
-        draft.touch()
-        mode = draft.stat().st_mode  # safetensors would leave the file readable by its owner alone
-        try:
-            save_file(
-                {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}, draft, metadata
-            )
-        except SafetensorError as error:
-            raise OSError(str(error)) from None
-        draft.chmod(mode)
-
-
-def read_tensors(path: Path) -> tuple[Tensors, dict[str, str]]:
-    try:
-        with safe_open(path, "pt") as file:
-            names = file.keys()
-            return {name: file.get_tensor(name) for name in names}, file.metadata() or {}
-    except (SafetensorError, OSError) as error:
-        raise InputError(f"cannot read the weights: {error}", str(path)) from None
 
 
 def checksum(network: torch.nn.Module) -> int:

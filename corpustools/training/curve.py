@@ -25,15 +25,15 @@ def learning_curve(log: Sequence[Mapping[str, Any]], best_epoch: int) -> str:
     )
 
 
+def _rounded_up(value: float) -> float:
+    unit = 10.0 ** floor(log10(value or 1))
+    return next(n * unit for n in (1, 1.5, 2, 2.5, 5, 10) if n * unit >= value)
+
+
 def _panel(title: str, series: Series, best_epoch: int, left: int) -> Html:
     values = [value for listed in series.values() for value in listed if value is not None]
     low, high = min([0.0, *values]), max([0.0, *values])
-    unit = 10.0 ** floor(log10(high or 1))
-    high = (
-        1.0
-        if len(series) > 1 and high <= 1
-        else next(n * unit for n in (1, 1.5, 2, 2.5, 5, 10) if n * unit >= high)
-    )
+    high = 1.0 if len(series) > 1 and high <= 1 else _rounded_up(high)
     epochs = len(next(iter(series.values())))
 
     def x(epoch: int) -> float:

@@ -55,8 +55,11 @@ class Encoder:
             return cls(kind.from_config(config, trust_remote_code=False).float(), tokenizer)
 
     def store(self, folder: Path) -> None:
-        self.model.config.save_pretrained(folder / _FOLDER)
-        self.tokenizer.save_pretrained(folder / _FOLDER)
+        try:
+            self.model.config.save_pretrained(folder / _FOLDER)
+            self.tokenizer.save_pretrained(folder / _FOLDER)
+        except Exception as error:  # a fast tokenizer's errors have no narrower type
+            raise InputError(f"cannot write: {error}", str(folder / _FOLDER)) from None
 
     @property
     def capacity(self) -> int:

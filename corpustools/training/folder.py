@@ -11,6 +11,8 @@ from typing import Any
 from .. import __version__
 from ..errors import InputError, UsageError
 from ..files import PathLike, is_stream, write_text
+from ..interrupts import uninterrupted
+from .entries import entry
 
 FORMAT = "corpustools-model"
 VERSION = 1
@@ -68,12 +70,15 @@ def building(target: PathLike, plan: Mapping[str, Any], *, restart: bool = False
     draft = _draft_of(final)
     _check_replaceable(final, str(target))
     with _locked(draft):
-        _take_up(draft, json.loads(json.dumps(plan)), restart)
+        _put_back(draft, final)
+        _check_earlier_run(draft, plan, restart)
         try:
+            draft.mkdir(exist_ok=True)
+            write_text(json.dumps(plan, indent=1) + "\n", draft / _PLAN)
             yield draft
         except BaseException:
-            if not any(draft.rglob("*.safetensors")):  # nothing to go on from
-                shutil.rmtree(draft)
+            if not _has_tensors(draft):
+                shutil.rmtree(draft, ignore_errors=True)
             raise
         for spent in [*draft.rglob(CHECKPOINT), *draft.rglob(".*.part")]:
             spent.unlink()
@@ -101,19 +106,38 @@ def _locked(draft: Path) -> Iterator[None]:
 
 
 def _publish(draft: Path, final: Path) -> None:
-    """The new model takes the old one's place. Files that the user has put there stay."""
-    if final.exists():
-        trained = read_card(final).get("files", ()) if (final / CARD).exists() else ()
-        for name in set(_files(final)).difference(trained):
-            kept = draft / name
-            while kept.exists():
-                kept = kept.with_name(f"{kept.name}.old")
-            kept.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy2(final / name, kept, follow_symlinks=False)
-        final.rename(draft / _REPLACED)
-    draft.rename(final)
-    shutil.rmtree(final / _REPLACED, ignore_errors=True)
-    (final / _PLAN).unlink()
+    """The new model takes the old one's place, with the files that the user has put there; or nothing changes."""
+    copies: list[Path] = []
+    try:
+        for name in _users_files(final):
+            copy = draft / name
+            while copy.exists():
+                copy = copy.with_name(f"{copy.name}.old")
+            copies.append(copy)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(final / name, copy, follow_symlinks=False)
+        with uninterrupted():
+            if final.exists():
+                final.rename(draft / _REPLACED)
+            draft.rename(final)
+            shutil.rmtree(final / _REPLACED, ignore_errors=True)
+            (final / _PLAN).unlink()
+    except BaseException:
+        _put_back(draft, final)
+        for copy in copies:
+            copy.unlink(missing_ok=True)
+        raise
+
+
+def _put_back(draft: Path, final: Path) -> None:
+    """The old model, if a run ended between moving it aside and taking its place."""
+    if (draft / _REPLACED).exists() and not final.exists():
+        (draft / _REPLACED).rename(final)
+
+
+def _users_files(final: Path) -> list[str]:
+    trained = entry(read_card(final), "files", list[str], final / CARD, []) if (final / CARD).exists() else []
+    return sorted(set(_files(final)).difference(trained))
 
 
 def _files(folder: Path) -> list[str]:
@@ -128,27 +152,31 @@ def _draft_of(final: Path) -> Path:
 def _read_json(path: Path) -> Any:
     try:
         return json.loads(path.read_bytes())
-    except ValueError as error:
-        raise InputError(f"this is no JSON: {error}", str(path)) from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"this is no JSON: {error}", str(path), getattr(error, "lineno", None)) from None
 
 
 def _check_replaceable(final: Path, name: str) -> None:
     if final.is_file() or (final.is_dir() and any(final.iterdir()) and not (final / CARD).is_file()):
         raise InputError("this exists and is no model folder; name another with -o", name)
-    if (final / CARD).is_file():
-        read_card(final)
+    _users_files(final)  # so that a damaged card is reported before the training
 
 
-def _take_up(draft: Path, plan: dict[str, Any], restart: bool) -> None:
-    if draft.exists():
-        if not (draft / _PLAN).is_file():
-            raise InputError("this is in the way of the training's folder; move it", str(draft))
-        earlier = _read_json(draft / _PLAN)
-        changed = [name for name in plan if earlier.get(name) != plan[name]]
-        if restart or not any(draft.rglob("*.safetensors")):
-            shutil.rmtree(draft)
-        elif changed:
-            cause = f"an unfinished run here differs in {', '.join(changed)}"
-            raise InputError(f"{cause}; run it as before to go on, or give it up with --restart", str(draft))
-    draft.mkdir(parents=True, exist_ok=True)
-    write_text(json.dumps(plan, indent=1) + "\n", draft / _PLAN)
+def _check_earlier_run(draft: Path, plan: Mapping[str, Any], restart: bool) -> None:
+    """Its folder stays if this run can go on from it."""
+    if not draft.exists():
+        return
+    if not (draft / _PLAN).is_file():
+        raise InputError("this is in the way of the training's folder; move it", str(draft))
+    if restart or not _has_tensors(draft):
+        shutil.rmtree(draft)
+        return
+    earlier, now = _read_json(draft / _PLAN), json.loads(json.dumps(plan))
+    if changed := [name for name in now if earlier.get(name) != now[name]]:
+        cause = f"an unfinished run here differs in {', '.join(changed)}"
+        raise InputError(f"{cause}; run it as before to go on, or give it up with --restart", str(draft))
+
+
+def _has_tensors(draft: Path) -> bool:
+    """Without any, there is nothing to go on from."""
+    return any(draft.rglob("*.safetensors"))

@@ -1,4 +1,6 @@
+import errno
 import json
+from pkgutil import resolve_name
 
 import pytest
 
@@ -68,3 +70,22 @@ def test_two_runs_cannot_share_a_folder(tmp_path):
         with pytest.raises(InputError, match="another run"):
             finished_run(tmp_path / "m", {})
         write_card(draft, "bridging", {})
+
+
+@pytest.mark.parametrize("step", ["shutil.copy2", "pathlib.Path.rename"])
+def test_a_fault_while_a_model_takes_the_old_ones_place_leaves_that_as_it_was(tmp_path, write, monkeypatch, step):
+    finished_run(tmp_path / "m", {"epochs": 1})
+    mine = [write(f"m/{name}.tsv", "mine") for name in "ab"]
+    real, calls = resolve_name(step), []
+
+    def failing_the_second_time(*arguments, **settings):
+        calls.append(arguments)
+        if len(calls) == 2:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return real(*arguments, **settings)
+
+    monkeypatch.setattr(step, failing_the_second_time)
+    with pytest.raises(OSError, match="No space"):
+        finished_run(tmp_path / "m", {"epochs": 2})
+    assert read_card(tmp_path / "m")["epochs"] == 1
+    assert sorted(tmp_path.rglob("*.tsv")) == mine

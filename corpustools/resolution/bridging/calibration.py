@@ -39,7 +39,7 @@ class Outputs(NamedTuple):
 class Calibration:
     """A pair scores σ(z + bias), z weighing its three measures. `[NULL]` scores σ(null_bias - z) of the best."""
 
-    weights: tuple[float, ...]
+    weights: tuple[float, float, float]
     bias: float
     null_bias: float
 
@@ -50,8 +50,8 @@ class Calibration:
     @classmethod
     def fitted(cls, outputs: Outputs, gold: Floats) -> "Calibration":
         """Logistic regression on dev data. Then the biases move to where Multi-F1 and Single-F1 are best there."""
-        *weights, bias = _regression(outputs.measures[~outputs.null], gold[~outputs.null])
-        fitted = cls(tuple(weights), bias, -bias)
+        own, of_null, of_top, bias = _regression(outputs.measures[~outputs.null], gold[~outputs.null])
+        fitted = cls((own, of_null, of_top), bias, -bias)
         if (gold[~outputs.null] >= THRESHOLD).any():
             cut = np.clip(best_threshold(outputs.null, gold, fitted.scores(outputs)), 1e-4, 1 - 1e-4)
             fitted = replace(fitted, bias=float(bias + logit(THRESHOLD) - logit(cut) + 1e-3))

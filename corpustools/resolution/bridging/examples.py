@@ -63,9 +63,10 @@ def account_for(examples: Iterable[Example]) -> None:
 
 def rivals_of(anaphor: Indices, gold: Floats) -> Indices:
     """Two rows of indices: each pair, and each of the same anaphor that scores less."""
+    by_anaphor = np.split(np.argsort(anaphor, kind="stable"), np.bincount(anaphor).cumsum()[:-1])
     above = np.flatnonzero(gold > 0)
-    higher, lower = np.nonzero((anaphor[above, None] == anaphor) & (gold[above, None] > gold))
-    return np.stack([above[higher], lower])
+    lower = [(own := by_anaphor[anaphor[pair]])[gold[own] < gold[pair]] for pair in above]
+    return np.stack([above.repeat(list(map(len, lower))), np.concatenate([above[:0], *lower])])
 
 
 @dataclass(frozen=True)

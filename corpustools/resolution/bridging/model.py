@@ -9,20 +9,19 @@ from typing import Any
 import numpy as np
 from torch import Tensor
 
-from ...errors import InputError, UsageError
+from ...errors import UsageError
 from ...training.devices import Device
 from ...training.encoders import Encoder
+from ...training.entries import damaged, entry
 from ...training.folder import CARD, write_card
 from ...training.loop import infer
-from ...training.weights import load_weights, save_weights
+from ...training.weights import check_units, load_weights, save_weights
 from .calibration import Calibration, Outputs
 from .examples import Example, Preparing, account_for
 from .network import BridgingNetwork
 from .questions import Floats, Question
 from .scorer import PairScorer
-from .settings import Settings
-
-TASK = "bridging"
+from .settings import TASK, Settings
 
 
 @dataclass(frozen=True)
@@ -44,12 +43,13 @@ class BridgingModel:
 
     @classmethod
     def load(cls, folder: Path, card: Mapping[str, Any]) -> "BridgingModel":
-        try:
-            settings, vocabulary = Settings(**card["settings"]), list(card["features"])
-            calibration = Calibration(**card["calibration"])
-        except (KeyError, TypeError, UsageError) as error:
-            raise InputError(f"the model's settings are damaged: {error}", str(folder / CARD)) from None
+        settings = entry(card, "settings", Settings, folder / CARD)
+        vocabulary = entry(card, "features", list[str], folder / CARD)
+        calibration = entry(card, "calibration", Calibration, folder / CARD)
+        check_units(settings.hidden, folder)
         encoder = Encoder.stored(folder)
+        if (settings.max_length or 0) > encoder.capacity:
+            raise damaged(f"settings.max_length is past the encoder's {encoder.capacity}", folder / CARD)
         network = _network(encoder, settings, vocabulary)
         load_weights(network, folder)
         return cls(settings, vocabulary, encoder, network, calibration)

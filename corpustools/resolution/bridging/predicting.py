@@ -17,7 +17,8 @@ from ...tables import links
 from ...tables.reading import TableLike, read_table
 from ...tables.rows import LINK_COLUMNS, Row, Rows
 from ...training import require_torch
-from ...training.folder import read_card
+from ...training.entries import entry
+from ...training.folder import CARD, read_card
 from .questions import Floats, Question, questions_of
 from .syntax import unit_name
 
@@ -26,14 +27,14 @@ _DOCUMENTS_AT_ONCE = 128
 _VERDICTS = ("relation", "selected", "best", "workers", "votes")
 
 
-def trained_scores(folder: Path, card: Mapping[str, Any], device: str) -> Score:
+def _trained_scores(folder: Path, card: Mapping[str, Any], device: str) -> Score:
     """The scores of a folder's model. If it holds several seeds, their mean."""
     require_torch("a trained model")
     from ...training.devices import Device
     from .model import BridgingModel
 
     where = Device.choose(device)
-    members = [folder / Path(str(name)).name for name in card.get("members", ())]
+    members = [folder / Path(name).name for name in entry(card, "members", list[str], folder / CARD, [])]
     if members:
         notes.remark(f"each score is the mean of {len(members)} seeds; for one alone, name {members[0]}")
     models = [BridgingModel.load(own, read_card(own)) for own in members or [folder]]
@@ -46,30 +47,38 @@ def trained_scores(folder: Path, card: Mapping[str, Any], device: str) -> Score:
     return score
 
 
-def predict_bridging(
-    score: Score, corpus: Corpus, pairs: TableLike | None, max_distance: int | None, taught: Mapping[str, Any]
+def predict_trained(
+    folder: Path,
+    card: Mapping[str, Any],
+    device: str,
+    corpus: Corpus,
+    pairs: TableLike | None,
+    max_distance: int | None,
 ) -> Rows:
-    """`taught` describes a trained model's training data, and is empty for a baseline."""
-    score = _checking(score, taught)
+    """A model is asked about the kind of unit, and by default the distances, that it was trained on."""
+    units = entry(card, "data.train.units", str, folder / CARD)
+    score = partial(_checked, _trained_scores(folder, card, device), units)
+    if pairs is None and max_distance is None:
+        max_distance = entry(card, "data.train.max_distance", int, folder / CARD)
+        notes.remark(f"--max-distance is {max_distance}, as in the model's training pairs")
+    return predict_bridging(score, corpus, pairs, max_distance)
+
+
+def predict_bridging(score: Score, corpus: Corpus, pairs: TableLike | None, max_distance: int | None) -> Rows:
     if pairs is not None:
         if max_distance is not None:
             raise UsageError("--pairs lists the pairs already; give --max-distance to corpustools pairs")
         return _listed(score, corpus, pairs)
-    asked = _candidates(corpus, taught.get("max_distance") if max_distance is None else max_distance)
-    if max_distance is None and "max_distance" in taught:
-        notes.remark(f"--max-distance is {taught['max_distance']}, as in the model's training pairs")
-    return Rows((*LINK_COLUMNS, "score"), _scored(score, asked))
+    return Rows((*LINK_COLUMNS, "score"), _scored(score, _candidates(corpus, max_distance)))
 
 
-def _checking(score: Score, taught: Mapping[str, Any]) -> Score:
-    def checked(questions: Sequence[Question]) -> Floats:
-        for question in questions:
-            if taught.get("units", own := unit_name(question.document)) != own:
-                cause = f"the model was trained on {taught['units']}, and this corpus has {own}"
-                raise InputError(cause, question.document.path)
-        return score(questions)
-
-    return checked
+def _checked(score: Score, units: str, questions: Sequence[Question]) -> Floats:
+    for question in questions:
+        if (own := unit_name(question.document)) != units:
+            raise InputError(
+                f"the model was trained on {units}, and this corpus has {own}", question.document.path
+            )
+    return score(questions)
 
 
 def _candidates(corpus: Corpus, max_distance: int | None) -> Iterator[Question]:

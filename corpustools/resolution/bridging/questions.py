@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ... import notes
 from ...corpus import Corpus
 from ...corpus.passages import Passages, passages_in, sentences_of
+from ...limits import PAIRS
 from ...model.address import is_address, parse_address
 from ...model.document import Document, Piece
 from ...tables.table import Table
@@ -73,6 +74,9 @@ def _by_document(links: Links, passages: Passages, documents: dict[str, Document
             rows.setdefault(homes[anaphors[row]], []).append(row)
         else:
             notes.count("rows left out, having no antecedent")
+    for name, listed in rows.items():
+        if len(listed) > PAIRS.value:
+            raise table.error(listed[PAIRS.value], f"{name}: {PAIRS.cause}")
     return [
         Question.of(documents[name], [(anaphors[row], antecedents[row]) for row in listed], listed)
         for name, listed in rows.items()

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ...errors import UsageError
 
+TASK = "bridging"
 JAPANESE_ENCODER = "nlp-waseda/roberta-base-japanese"
 OTHER_ENCODER = "FacebookAI/roberta-base"
 LOSSES = ("ranking", "mse", "logistic")

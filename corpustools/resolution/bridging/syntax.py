@@ -99,7 +99,11 @@ def unit_name(document: Document) -> str:
 
 
 def _head_and_marker(tokens: Sequence[Token]) -> tuple[Token, str]:
-    """屋根 and には、 for 屋根には、."""
+    """屋根 and には、 for 屋根には、.
+
+    `pairs` finds a head by a rule of its own, which also passes over a prefix and may find none. This one stays as
+    it is, since stored models have weights for the tags and markers that it gives.
+    """
     tail = len(list(takewhile(lambda token: token.tag.startswith(_FUNCTION_WORDS), reversed(tokens[1:]))))
     end = len(tokens) - tail
     return tokens[end - 1] if tokens else Token(""), "".join(token.form for token in tokens[end:])

@@ -18,7 +18,7 @@ from ...training.folder import CARD, building, read_card, write_card
 from ...training.schedule import Schedule
 from ...training.spread import spread
 from .questions import Question, questions_of
-from .settings import JAPANESE_ENCODER, OTHER_ENCODER, PRESETS, Preset, Settings
+from .settings import JAPANESE_ENCODER, OTHER_ENCODER, PRESETS, TASK, Preset, Settings
 
 if TYPE_CHECKING:
     from .fitting import Data
@@ -61,12 +61,25 @@ def train_bridging(
     metric's `mean` and `ci`, its 95% interval over the seeds.
     """
     chosen = _preset(preset, loss=loss, epochs=epochs, learning_rate=learning_rate, warmup=warmup)
-    schedule = Schedule(chosen.epochs, batch_size, chosen.learning_rate, chosen.warmup, True, weight_decay, eps)
+    schedule = Schedule(
+        chosen.epochs, batch_size, chosen.learning_rate, chosen.warmup, weight_decay=weight_decay, eps=eps
+    )
     if seeds < 1:
         raise UsageError("--seeds must be 1 or more")
     schedules = [replace(schedule, seed=number) for number in range(seed, seed + seeds)]
-    scorer = features, hidden, scorer_rate, scorer_epochs, scorer_dropout
-    settings = Settings("", chosen.loss, *scorer, layers, dropout, freeze_embeddings, max_length)
+    settings = Settings(
+        encoder="",  # its default depends on the corpus, and the other settings are checked before that is read
+        loss=chosen.loss,
+        features=features,
+        hidden=hidden,
+        scorer_rate=scorer_rate,
+        scorer_epochs=scorer_epochs,
+        scorer_dropout=scorer_dropout,
+        layers=layers,
+        dropout=dropout,
+        freeze_embeddings=freeze_embeddings,
+        max_length=max_length,
+    )
     require_torch("training")
     from ...training.devices import Device
     from .fitting import train_one
@@ -87,7 +100,7 @@ def train_bridging(
         result = _result(folders)
         if seeds > 1:
             write_card(
-                draft, "bridging", {"members": [folder.name for folder in folders], "data": data.summary, **result}
+                draft, TASK, {"members": [folder.name for folder in folders], "data": data.summary, **result}
             )
     notes.remark("the epoch and the thresholds were chosen on --dev, so report figures from other documents")
     return result

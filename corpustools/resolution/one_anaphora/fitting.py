@@ -6,22 +6,22 @@ from pathlib import Path
 
 import torch
 
-from ...training.checkpoints import read_tensors, write_tensors
 from ...training.devices import Device
 from ...training.encoders import Encoder
 from ...training.folder import CHECKPOINT
 from ...training.loop import Lesson, fit, infer, seeded
 from ...training.schedule import Schedule
+from ...training.weights import read_tensors, write_tensors
 from . import cue_weights
 from .cloze import Cloze
 from .examples import Example, Question, balanced, detection_questions, selection_questions
+from .fasttext import published_vectors, trained_vectors
 from .folds import Fold
 from .linear import Linear, cues_of
 from .model import Lexicon, Model, new_network
 from .networks import Network
 from .reading import Data
 from .settings import DETECTION, SELECTION, Settings
-from .vectors import Vectors
 from .verdicts import Verdict
 
 _VERDICTS = "held-out.safetensors"
@@ -37,8 +37,8 @@ def new_lexicon(settings: Settings, data: Data, seed: int) -> Lexicon:
             )
         return Cloze(encoder, settings.max_length or 0) if settings.model == "cloze" else encoder
     if settings.vectors is None:
-        return Vectors.trained(data.text, seed)
-    return Vectors.published(settings.vectors, (w.text for own in data.examples for w in own.one.words))
+        return trained_vectors(data.text, seed)
+    return published_vectors(settings.vectors, (w.text for own in data.examples for w in own.one.words))
 
 
 @dataclass(frozen=True)

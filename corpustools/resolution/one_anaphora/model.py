@@ -7,12 +7,12 @@ from typing import Any
 
 import torch
 
-from ...errors import InputError
 from ...training.devices import Device
 from ...training.encoders import Encoder
+from ...training.entries import entry
 from ...training.folder import CARD, write_card
 from ...training.loop import infer
-from ...training.weights import load_weights, save_weights
+from ...training.weights import check_units, load_weights, save_weights
 from . import cue_weights
 from .cloze import Cloze
 from .examples import Question, groups
@@ -78,16 +78,13 @@ class Model:
 
     @classmethod
     def load(cls, folder: Path, card: Mapping[str, Any]) -> "Model":
-        try:
-            settings, cues = Settings(**card["settings"]), dict(card["cues"])
-            lexicon = _stored_lexicon(folder, settings)
-        except (KeyError, TypeError) as error:
-            raise InputError(f"the model's settings are damaged ({error})", str(folder / CARD)) from None
-        networks = {
-            task: new_network(settings, lexicon, task, cues.get(task, ())) for task in (DETECTION, SELECTION)
-        }
-        for task, network in networks.items():
-            load_weights(network, folder / task)
+        settings = entry(card, "settings", Settings, folder / CARD)
+        check_units(settings.hidden or 0, folder)
+        lexicon, networks = _stored_lexicon(folder, settings), {}
+        for task in (DETECTION, SELECTION):
+            cues = entry(card, f"cues.{task}", list[str], folder / CARD) if settings.weighs_cues else ()
+            networks[task] = new_network(settings, lexicon, task, cues)
+            load_weights(networks[task], folder / task)
         return cls(settings, lexicon, networks)
 
 

@@ -10,7 +10,7 @@ from ... import notes
 from ...corpus import Corpus
 from ...corpus.passages import Passage, Passages, passages_in, sentences_of
 from ...errors import InputError
-from ...evaluation import Answers, open_links
+from ...evaluation import Answers, read_links
 from ...model.document import Document
 from ...tables import links
 from ...tables.reading import TableLike
@@ -43,16 +43,8 @@ def read_data(
     text: bool = False,
     seed: int = 0,
 ) -> Data:
-    with notes.collect_notes() as opening:  # an ANA/ANT file has the corpus read, which is to count only once
-        tables = [open_links(source, corpus, base, inclusive) for source in sources]
-    wanted = sentences_of(cell for table in tables for cell in links.anaphors(table) + links.antecedents(table))
-    with notes.collect_notes() as looking:
-        data, ones, passages = _gathered(corpus, wanted, made, text)
-    for reason in (*looking.counts, "anaphors read"):
-        del opening.counts[reason]
-    opening.pass_on()
-    looking.pass_on()
-    data.examples = _labelled(ones, [_checked(table, passages) for table in tables])
+    tables, (data, ones) = read_links(sources, base, inclusive, corpus, partial(_gathered, corpus, made, text))
+    data.examples = _labelled(ones, tables)
     data.unjudged = len(ones) - len(data.examples)
     random.Random(seed).shuffle(data.made)
     _check_enough(data.examples, tables[0].name)
@@ -60,8 +52,11 @@ def read_data(
 
 
 def _gathered(
-    corpus: Corpus, wanted: frozenset[str], made: bool, text: bool
-) -> tuple[Data, list[Occurrence], Passages]:
+    corpus: Corpus, made: bool, text: bool, tables: list[Table]
+) -> tuple[Passages, tuple[Data, list[Occurrence]]]:
+    for table in tables:
+        table.require("antecedent", "training needs labelled links, not candidates")
+    wanted = sentences_of(cell for table in tables for cell in links.anaphors(table) + links.antecedents(table))
     data, ones, passages, room = Data(), [], [], TEXT_LIMIT
     for own, looked_up, examples, sentences in corpus.map(partial(_in_document, wanted, made, text)):
         ones += own
@@ -72,7 +67,7 @@ def _gathered(
             room -= sum(map(len, sentences))
         else:
             notes.count(f"documents beyond the {TEXT_LIMIT:,} words that vectors are trained on")
-    return data, ones, replace(Passages.of(passages), partial=corpus.left_out)
+    return replace(Passages.of(passages), partial=corpus.left_out), (data, ones)
 
 
 def _in_document(
@@ -91,13 +86,6 @@ def _made_of(document: Document) -> list[Example]:
     except InputError:
         notes.count("documents that --augment leaves out, their tags being unknown")
         return []
-
-
-def _checked(table: Table, passages: Passages) -> Table:
-    table.require("antecedent", "training needs labelled links, not candidates")
-    table = table.take(passages.rows_read(links.anaphors(table)))
-    passages.checked_links(table, links.anaphors(table), links.antecedents(table))
-    return table
 
 
 def _merged(tables: list[Table], read: list[Answers]) -> dict[str, frozenset[str] | None]:

@@ -23,6 +23,18 @@ class Settings:
     vectors: str | None = None
     augment: int = 0
 
+    def __post_init__(self) -> None:
+        if self.negatives not in ("balanced", "all"):
+            raise UsageError(f"--negatives is balanced or all, not {self.negatives!r}")
+        least = {"augment": 0}
+        if self.model in ("mlp", "bilstm"):
+            least["hidden"] = 1
+        elif self.model in ("bert", "cloze"):
+            least["max_length"] = 16
+        for name, bound in least.items():
+            if (getattr(self, name) or 0) < bound:
+                raise UsageError(f"--{name.replace('_', '-')} must be {bound} or more")
+
     @property
     def weighs_cues(self) -> bool:
         return self.model in ("linear", "cloze")
@@ -54,7 +66,6 @@ _RECIPES = {
     ),
 }
 MODELS = tuple(_RECIPES)
-_SHORTEST = 16
 
 
 def chosen_settings(model: str, **given: Any) -> tuple[Settings, Schedule]:
@@ -67,10 +78,4 @@ def chosen_settings(model: str, **given: Any) -> tuple[Settings, Schedule]:
         if takers and model not in takers:
             raise UsageError(f"--{name.replace('_', '-')} is for --model {' or '.join(takers)}, not {model}")
     paces = {name: given.pop(name) for name in list(given) if hasattr(recipe.schedule, name)}
-    settings = replace(recipe.settings, **given)
-    if settings.negatives not in ("balanced", "all"):
-        raise UsageError(f"--negatives is balanced or all, not {settings.negatives!r}")
-    for name, least in (("hidden", 1), ("augment", 0), ("max_length", _SHORTEST)):
-        if given.get(name, least) < least:
-            raise UsageError(f"--{name.replace('_', '-')} must be {least} or more")
-    return settings, replace(recipe.schedule, **paces)
+    return replace(recipe.settings, **given), replace(recipe.schedule, **paces)

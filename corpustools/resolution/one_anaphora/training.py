@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ... import notes
 from ...corpus import Corpus, CorpusLike, as_corpus
@@ -18,10 +18,13 @@ from ...training import require_torch
 from ...training.folder import building, fingerprint
 from .examples import Example
 from .figures import Judged, figures
-from .folds import fold, held_out_documents
+from .folds import Fold, fold, held_out_documents
 from .reading import read_data
 from .settings import chosen_settings
 from .verdicts import COLUMNS, link
+
+if TYPE_CHECKING:
+    from .fitting import Trainer
 
 
 def train_one_anaphora(
@@ -78,21 +81,27 @@ def train_one_anaphora(
     result |= {"folds": folds, "held_out": None}
     about = {
         "schedule": asdict(schedule),
-        "data": fingerprint([*map(_plain, data.examples + data.made), *data.text]),
+        "data": fingerprint([*map(_content, data.examples + data.made), *data.text]),
     }
     with building(output, {**asdict(settings), **asdict(schedule), **result, **about}, restart=restart) as draft:
         trainer = Trainer(settings, schedule, new_lexicon(settings, data, seed), where)
-        judged: list[list[Judged]] = []
-        for number, own in enumerate(map(divide, tested)):
-            with notes.share_of_progress(number, len(tested) + 1):
-                judged.append(
-                    list(zip(own.test, trainer.held_out(own, draft / f"fold-{number + 1}"), strict=True))
-                )
-        if judged:
-            result["held_out"] = _report(judged, documents, seed, draft)
+        if tested:
+            result["held_out"] = _report(
+                _judged(trainer, list(map(divide, tested)), draft), documents, seed, draft
+            )
         with notes.share_of_progress(len(tested), len(tested) + 1):
             trainer.model(whole, draft).save(draft, {**about, "result": result})
     return result
+
+
+def _judged(trainer: "Trainer", folds: list[Fold], folder: Path) -> list[list[Judged]]:
+    """Each fold's held-out examples with their verdicts. The last share of the progress is the kept model's."""
+    judged = []
+    for number, own in enumerate(folds):
+        with notes.share_of_progress(number, len(folds) + 1):
+            verdicts = trainer.held_out(own, folder / f"fold-{number + 1}")
+        judged.append(list(zip(own.test, verdicts, strict=True)))
+    return judged
 
 
 def _counts(examples: Sequence[Example]) -> dict[str, int]:
@@ -105,7 +114,8 @@ def _counts(examples: Sequence[Example]) -> dict[str, int]:
     }
 
 
-def _plain(example: Example) -> list[object]:
+def _content(example: Example) -> list[object]:
+    """What goes into the fingerprint of the data."""
     words = [(word.text, sorted(word.classes)) for word in example.one.words]
     return [example.one.doc, example.one.anaphor, words, example.is_anaphor, sorted(example.antecedents or ())]
 

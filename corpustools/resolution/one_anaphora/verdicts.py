@@ -27,10 +27,8 @@ Resolver = Callable[[Sequence[Occurrence]], list[Verdict]]
 
 def link(one: Occurrence, verdict: Verdict) -> Row:
     """The best antecedent or none, scored by the chance that detection and selection are both right."""
-    options: dict[int | None, float] = {None: 0.0}
-    options.update(
-        sorted(verdict.margins.items(), key=lambda item: abs(one.at - item[0]))
-    )  # the nearer wins a tie
+    nearest_first = sorted(verdict.margins.items(), key=lambda item: abs(one.at - item[0]))  # which wins a tie
+    options: dict[int | None, float] = dict([(None, 0.0), *nearest_first])
     best = max(options, key=options.__getitem__)
     score = verdict.anaphor / sum(math.exp(margin - options[best]) for margin in options.values())
     span = None if best is None else extent(one, best)
