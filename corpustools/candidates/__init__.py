@@ -3,7 +3,7 @@
 from ..model.document import Document
 from ..tables.rows import Row
 
-__all__ = ["candidate_pairs"]
+__all__ = ["candidate_pairs", "word_classes"]
 
 
 def candidate_pairs(document: Document, *, max_distance: int | None = None) -> list[Row]:

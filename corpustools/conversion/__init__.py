@@ -1,1 +1,3 @@
 """Between links, corpora and other tools' files."""
+
+__all__ = ["standoff"]
