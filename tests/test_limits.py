@@ -72,7 +72,8 @@ def test_a_parquet_bomb_is_refused(capped, run, samples, tmp_path):
 @pytest.mark.parametrize("command", ["mine", "stats"])
 @pytest.mark.parametrize("tag", ["s", "w"])
 def test_deep_xml_is_refused(capped, write, command, tag):
-    nest = "".join(f'<{tag} n="n{number}">one ' for number in range(100_000)) + WORD + f"</{tag}>" * 100_000
+    nest = "".join(f'<{tag} n="n{number}">one ' for number in range(100_000)) + f"</{tag}>" * 100_000
+    nest = f'<s n="0"><w c5="AT0">the </w>{nest}</s>'
     assert "a.xml, line 1: its XML is nested more than 200 deep" in capped(command, write("a.xml", text(nest)))
 
 
