@@ -31,8 +31,8 @@ from corpustools.corpus import stream
 
 warnings.filterwarnings("error", category=EncodingWarning, module="corpustools")
 multiprocessing.set_start_method("spawn")
-start = multiprocessing.context.SpawnProcess.start
-multiprocessing.context.SpawnProcess.start = lambda process: print("spawned") or start(process)
+start = multiprocessing.Process.start
+multiprocessing.process.BaseProcess.start = lambda new: print(multiprocessing.get_start_method()) or start(new)
 usual = stream.TASK_BYTES
 for command in sys.argv[1:]:
     sys.argv[1:] = command.split()
@@ -95,7 +95,7 @@ def test_japanese_names_in_an_ascii_locale_and_spawned_workers_give_the_same_byt
 
     said = python("-c", SPAWNING, *(command.format(jobs=2) for command in COMMANDS), folder=twins[1])
 
-    assert said.split() == ["spawned"] * 6
+    assert said.split() == ["spawn"] * 6
     assert (twins[1] / "変換" / "カレー.ann").exists()
     assert contents(twins[1]) == contents(twins[0])
 

@@ -6,6 +6,7 @@ while it sends a result; nor can they be stopped in the middle of a task.
 
 import multiprocessing
 import os
+import pickle
 import signal
 import threading
 import traceback
@@ -47,7 +48,7 @@ def run_on_workers(job: Callable[[Task], Result], tasks: Iterable[Task], process
 def _ask(idle: "SimpleQueue[Connection]", task: object) -> Any:
     pipe = idle.get()
     try:
-        pipe.send(task)
+        pipe.send_bytes(pickle.dumps(task))  # a failed `send` leaves a buffer of which Python 3.14 complains
         result, error = pipe.recv()
     except (EOFError, OSError):
         raise ChildProcessError("a worker process was killed; if memory ran out, lower --jobs") from None
