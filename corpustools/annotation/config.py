@@ -52,13 +52,12 @@ def read_config(task: str, path: PathLike | None, *, japanese: bool) -> Config:
     values = _defaults("study") | _defaults(task)
     if task == BRIDGING and japanese:
         values |= _defaults("bridging-ja")
+    text = "" if path is None else Source(name, encoding_flag=None).read_text()
     try:
-        own = {} if path is None else tomllib.loads(Source(name, encoding_flag=None).read_text())
-    except tomllib.TOMLDecodeError as error:
+        return _config(name, values | _plain_keys(tomllib.loads(text)))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
         line = re.search(r"at line (\d+)", str(error))
         raise InputError(f"this is not TOML: {error}", name, int(line[1]) if line else None) from None
-    try:
-        return _config(name, values | _plain_keys(own))
     except ValueError as error:
         raise InputError(str(error), name) from None
 

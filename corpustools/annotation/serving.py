@@ -32,7 +32,7 @@ def serve_study(
     from .web import make_app
 
     public = url and checked_url(url)
-    with open_study(study) as opened, _listener(port) as listener:
+    with open_study(study) as opened, listening(port) as listener:
         # There is no access log, because a path holds its link's token.
         config = uvicorn.Config(
             make_app(opened, public),
@@ -48,7 +48,7 @@ def serve_study(
         uvicorn.Server(config).run([listener])
 
 
-def _listener(port: int) -> socket.socket:
+def listening(port: int) -> socket.socket:
     if not 0 <= port <= 65535:
         raise UsageError("--port is from 0 to 65535")
     try:

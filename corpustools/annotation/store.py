@@ -104,7 +104,7 @@ def open_study(path: PathLike) -> Iterator[Study]:
     try:
         # The server may run its event loop in another thread than the one that opened the file.
         connection = sqlite3.connect(
-            address, _WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+            address, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True
         )
         with closing(connection) as database:
             _check_format(database, name)
@@ -145,6 +145,7 @@ def new_file(path: PathLike) -> Iterator[sqlite3.Connection]:
         draft.touch(0o600)
         try:
             with closing(sqlite3.connect(draft)) as database:
+                database.execute("PRAGMA journal_mode = MEMORY")  # a failed run must leave no journal behind
                 yield database
                 database.commit()
                 # With a write-ahead log, an export does not make the annotators wait.

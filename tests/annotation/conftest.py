@@ -3,12 +3,15 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 from contextlib import ExitStack
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from corpustools.annotation import annotators, create_study, session
+from corpustools.annotation.serving import listening
 from corpustools.annotation.store import open_study
 
 TEXTS = {
@@ -99,8 +102,13 @@ def join():
         yield lambda path, name: Annotator(stack.enter_context(open_study(path)), name)
 
 
+def links_of(study, address):
+    """By annotator, or `owner` or `entry`."""
+    return {name or role: link for role, name, link in annotators.study_links(study, url=address).rows}
+
+
 class Server:
-    """`annotate serve` in a process of its own. `links` is by annotator, or `owner` or `entry`."""
+    """`annotate serve` in a process of its own."""
 
     def __init__(self, study, port):
         command = [sys.executable, "-m", "corpustools", "annotate", "serve", study, "--port", str(port)]
@@ -111,9 +119,7 @@ class Server:
         self.process.stdout.readline()
         self.address = self.process.stdout.readline().split("\t")[2].partition("/owner/")[0]
         self.port = int(self.address.rpartition(":")[2])
-        self.links = {
-            name or role: link for role, name, link in annotators.study_links(study, url=self.address).rows
-        }
+        self.links = links_of(study, self.address)
 
     def address_space(self):
         """In bytes, on Linux."""
@@ -126,14 +132,41 @@ class Server:
 
 
 @pytest.fixture
-def serve():
+def launch():
+    """Serves a study in a process of its own, which takes a second."""
     pytest.importorskip("fastapi", reason='the server needs the extra "annotate"')
     with ExitStack() as stack:
 
-        def serve(study, port=0):
+        def launch(study, port=0):
             server = Server(study, port)
             stack.callback(server.kill)
             return server
+
+        yield launch
+
+
+@pytest.fixture
+def serve():
+    """Serves a study in a thread. Gives its `port`, `address` and `links`."""
+    pytest.importorskip("fastapi", reason='the server needs the extra "annotate"')
+    import uvicorn
+
+    from corpustools.annotation.web import make_app
+
+    with ExitStack() as stack:
+
+        def serve(study):
+            app, listener = make_app(stack.enter_context(open_study(study))), stack.enter_context(listening(0))
+            server = uvicorn.Server(
+                uvicorn.Config(app, log_config=None, ws="none", lifespan="off", timeout_graceful_shutdown=1)
+            )
+            port = listener.getsockname()[1]
+            thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+            thread.start()
+            stack.callback(thread.join)
+            stack.callback(setattr, server, "should_exit", True)
+            address = f"http://127.0.0.1:{port}"
+            return SimpleNamespace(port=port, address=address, links=links_of(study, address))
 
         yield serve
 

@@ -30,9 +30,9 @@ def verdicts(run, study, *codes):
     return [(row["annotator"], row["verdict"]) for row in run("annotate", "verify", study, *codes).rows()]
 
 
-def test_bridging_runs_from_practice_to_scores_by_mouse_and_by_keyboard(make, serve, visit, run):
+def test_bridging_runs_from_practice_to_scores_by_mouse_and_by_keyboard(make, launch, visit, run):
     study = make("bridging", None)
-    links = serve(study).links
+    links = launch(study).links
 
     page = visit(links["entry"] + "?workerId=mouse")
     click(page, "Start the practice", "harbour", "Check")
@@ -149,15 +149,15 @@ def test_an_annotator_resumes_goes_back_and_changes_an_answer(many, serve, visit
     assert stored(study) == [""]
 
 
-def test_an_answer_given_while_the_server_is_down_is_kept_and_sent_later(many, serve, visit):
+def test_an_answer_given_while_the_server_is_down_is_kept_and_sent_later(many, launch, visit):
     study = many(3)
-    server = serve(study)
+    server = launch(study)
     page = visit(server.links["a"])
     click(page, "Start", "No")
     server.kill()
     click(page, "Next")
     page.get_by_role("alert").get_by_text("Your answer is kept").wait_for()
-    serve(study, server.port)
+    launch(study, server.port)
     shows(page, "Question 2 of 3")
     assert page.get_by_role("alert").count() == 0
     assert stored(study) == ["[NULL]"]

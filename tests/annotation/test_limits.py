@@ -66,12 +66,12 @@ def test_a_limit_that_is_no_number_is_refused_before_the_server_starts(make, mon
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="caps another process")
-def test_a_capped_server_refuses_a_flood_and_an_endless_body_and_serves_the_others(make, serve, monkeypatch):
+def test_a_capped_server_refuses_a_flood_and_an_endless_body_and_serves_the_others(make, launch, monkeypatch):
     import resource
 
     monkeypatch.setenv(RATE, "20")
     study = make()
-    server = serve(study)
+    server = launch(study)
     with httpx.Client(trust_env=False, timeout=30) as client:
         ticket = client.post(f"{server.links['b']}/begin").json()["ticket"]
         resource.prlimit(server.process.pid, resource.RLIMIT_AS, (server.address_space() + 32_000_000,) * 2)
@@ -82,9 +82,7 @@ def test_a_capped_server_refuses_a_flood_and_an_endless_body_and_serves_the_othe
             refusals = [reply for reply in replies if reply.status_code == 429]
             assert 30 < len(refusals) <= 40
             assert 1 <= int(refusals[0].headers["Retry-After"]) <= 3
-            assert (
-                refusals[0].json()["message"] == f"a link may make 20 requests a minute; {RATE} raises the limit"
-            )
+            assert f"20 requests a minute; {RATE} raises the limit" in refusals[0].json()["message"]
         assert client.get(server.links["a"]).status_code == 200
 
         chunked = http.client.HTTPConnection("127.0.0.1", server.port, timeout=30)

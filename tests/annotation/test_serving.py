@@ -1,4 +1,4 @@
-"""The server in a process of its own, over HTTP."""
+"""The server, over HTTP."""
 
 import signal
 import sys
@@ -19,9 +19,9 @@ def http():
         yield client
 
 
-def test_no_acknowledged_answer_is_lost_when_the_server_is_killed(many, serve, http):
+def test_no_acknowledged_answer_is_lost_when_the_server_is_killed(many, launch, http):
     study = many(400, annotators=list("abcd"))
-    server, acknowledged, under_way = serve(study), [], threading.Event()
+    server, acknowledged, under_way = launch(study), [], threading.Event()
 
     def work(name):
         link, answer = server.links[name], None
@@ -47,7 +47,7 @@ def test_no_acknowledged_answer_is_lost_when_the_server_is_killed(many, serve, h
     assert len(acknowledged) < 1600
     assert set(acknowledged) <= set(stored())
 
-    links = serve(study).links
+    links = launch(study).links
     for name, answer in [*unacknowledged.items()] * 2:
         http.post(f"{links[name]}/answer", json=answer).raise_for_status()
     assert len(set(stored())) == len(stored()) == len(acknowledged) + len(unacknowledged)
@@ -113,11 +113,11 @@ def test_bad_and_oversized_requests_are_refused_and_store_nothing(make, serve, h
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="caps another process")
-def test_an_answer_that_meets_a_full_disk_is_not_acknowledged_and_counts_once_later(make, serve, http, capfd):
+def test_an_answer_that_meets_a_full_disk_is_not_acknowledged_and_counts_once_later(make, launch, http, capfd):
     import resource
 
     study = make()
-    server = serve(study)
+    server = launch(study)
     answer = {"ticket": http.post(f"{server.links['a']}/begin").json()["ticket"], "antecedents": ["[NULL]"]}
     full = study.with_name("study.db-wal").stat().st_size + 5000
     for size, status, answers in ((full, 503, 0), (resource.RLIM_INFINITY, 200, 1)):
@@ -135,9 +135,9 @@ def test_a_port_in_use_is_named_with_the_flag(make, serve, run):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_a_server_that_is_asked_to_stop_leaves_one_file_and_no_traceback(make, serve, http, capfd, stop):
+def test_a_server_that_is_asked_to_stop_leaves_one_file_and_no_traceback(make, launch, http, capfd, stop):
     study = make()
-    server = serve(study)
+    server = launch(study)
     http.post(f"{server.links['a']}/begin").raise_for_status()
     server.process.send_signal(stop)
     assert server.process.wait(30) == 128 + stop

@@ -173,6 +173,15 @@ def test_a_setting_that_cannot_work_is_refused(quick, tmp_path, setting):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_document_with_too_many_pairs_is_refused(quick, model, japanese, gold, tmp_path, monkeypatch):
+    monkeypatch.setenv("CORPUSTOOLS_MAX_PAIRS", "10")
+    with pytest.raises(InputError, match=r"gold.tsv, line 12: .* more than 10 pairs"):
+        corpustools.train_bridging(**quick, output=tmp_path / "model")
+    for pairs in (None, gold):
+        with pytest.raises(InputError, match="more than 10 pairs"):
+            corpustools.predict(model, japanese, pairs=pairs)
+
+
 def test_a_folder_that_is_no_encoder_gets_a_short_error(quick, japanese, tmp_path):
     with pytest.raises(InputError, match=r"cannot load the encoder.*--encoder"):
         corpustools.train_bridging(**quick | {"encoder": japanese}, output=tmp_path / "model")
