@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from . import options
+from .arrow_start import start_arrow
 from .habits import Command
 
 if TYPE_CHECKING:
@@ -58,6 +59,7 @@ def essentiality(
     from corpustools import labels
     from corpustools.tables.writing import write_table
 
+    start_arrow()
     scored = labels.essentiality(
         inputs, corpus=corpus, pairs=pairs, coreferent=coreferent, values=values, skip_bad=skip_bad
     )

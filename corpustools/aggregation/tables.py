@@ -1,6 +1,6 @@
 """The three tables that `aggregate` can give: final answers, disputed items and annotators."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -36,7 +36,13 @@ def final_table(judgments: Judgments, outcomes: Outcomes, kept: set[str], *, wit
         for own, outcome, rest in zip(cells, outcomes.items, figures, strict=True)
         if outcome.label in kept
     )
-    return Rows([*columns, "label", *more], rows, _TYPES)
+    return _about_items(judgments, columns, ["label", *more], rows)
+
+
+def _about_items(judgments: Judgments, own: Sequence[str], added: Sequence[str], rows: Iterable[Row]) -> Rows:
+    for name in sorted({*own} & {*added}):
+        raise InputError(f"the result has a column {name!r} of its own; rename the item's", judgments.pile.name)
+    return Rows([*own, *added], rows, _TYPES | dict.fromkeys(own, pa.string()))
 
 
 def _item_columns(judgments: Judgments) -> list[str]:
@@ -76,7 +82,7 @@ def disputed_table(judgments: Judgments, outcomes: Outcomes) -> Rows:
         for item, said in zip(order, judgments.who_said_what(np.array(order, int)), strict=True)
         for label, confidence, tie, _ in [outcomes.items[item]]
     )
-    return Rows([*cells, "answers", "proposed", "confidence", "tie", "decision"], rows, _TYPES)
+    return _about_items(judgments, list(cells), ["answers", "proposed", "confidence", "tie", "decision"], rows)
 
 
 def annotator_table(judgments: Judgments, outcomes: Outcomes) -> Rows:

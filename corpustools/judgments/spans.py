@@ -122,10 +122,8 @@ def _spans(pile: Pile) -> list[Stretch | None]:
             continue
         start, end = map(_offset, cells)
         if start is None or end is None or end <= start:
-            raise pile.error(
-                row,
-                f"{cells[0]}-{cells[1]} is no span: two whole numbers with no mark for thousands, the end exclusive",
-            )
+            cause = f"{cells[0]}-{cells[1]} is no span: two whole numbers, the end exclusive"
+            raise pile.error(row, f"{cause}, with no mark for thousands")
         spans.append((start, end))
     return spans
 

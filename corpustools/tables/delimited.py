@@ -70,7 +70,7 @@ def _as_utf8(data: bytes, source: Source) -> bytes:
         with suppress(pa.ArrowInvalid):
             pa.Array.from_buffers(pa.large_string(), 1, [None, ends, pa.py_buffer(data)]).validate(full=True)
             return data.removeprefix(codecs.BOM_UTF8)
-    return source.decode(data).encode()
+    return source.decode(data).encode(errors="backslashreplace")
 
 
 def _find_top(text: str, source: Source, expected: Collection[str]) -> tuple[str, list[Record]]:

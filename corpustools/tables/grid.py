@@ -69,14 +69,14 @@ def build_table(
     *titles, header = [row for row in top if filled(row)]
     notes.count("title rows skipped above the header", len(titles))
     names = [cell.strip() for cell in header]
-    if twice := [column for column, times in Counter(names).items() if column and times > 1]:
-        raise InputError(f"two columns are called {twice[0]!r}; rename one", name)
-    named = {
-        column or f"column {at + 1}": cells
+    named = [
+        (column or f"column {at + 1}", cells)
         for at, (column, cells) in enumerate(zip(names, columns, strict=True))
         if column or pc.any(pc.not_equal(pc.utf8_trim_whitespace(cells), "")).as_py()
-    }
-    table = Table(pa.table(named), name, lines, decimal_comma)
+    ]
+    if twice := [column for column, times in Counter(column for column, _ in named).items() if times > 1]:
+        raise InputError(f"two columns are called {twice[0]!r}; rename one", name)
+    table = Table(pa.table(dict(named)), name, lines, decimal_comma)
     surplus = _surplus_rows(table, columns, titles, names)
     if surplus:
         table = table.take(np.delete(np.arange(len(table)), surplus))

@@ -46,6 +46,10 @@ def parse_json(text: str) -> Any:
         raise ValueError("it is nested too deep") from None
     except UnicodeError:
         raise ValueError("half a surrogate pair is no text") from None
+    except json.JSONDecodeError:
+        raise
+    except ValueError:
+        raise ValueError("a number has too many digits") from None
     return value
 
 

@@ -11,13 +11,15 @@ from ..errors import InputError
 from .sizes import CELL_BYTES
 
 _BATCH_ROWS = 65_536
+# Real judgments repeat each pair for each worker, and pack to a 130th. So a file counts as if it were larger.
+_ALLOWANCE = 5
 
 
 def read_parquet(data: bytes, name: str) -> pa.Table:
     try:
         file, size = pq.ParquetFile(pa.BufferReader(data)), 0
         for part in _sizes(data, file.metadata):
-            limits.check_unpacking(len(data), size := size + part, name)
+            limits.check_unpacking(_ALLOWANCE * len(data), size := size + part, name)
         table = file.read()
         table.validate(full=True)
     except (pa.ArrowException, OSError, UnicodeError) as error:
@@ -33,14 +35,16 @@ def _sizes(data: bytes, metadata: pq.FileMetaData) -> Iterator[int]:
     for at, chunks in enumerate(columns):
         width = max(metadata.schema.column(at).length, CELL_BYTES)
         yield sum(max(chunk.num_values * width, chunk.total_uncompressed_size, 0) for chunk in chunks)
-    for chunks in columns:
+    for at, chunks in enumerate(columns):
         if chunks and chunks[0].physical_type == "BYTE_ARRAY":
-            yield from _text_sizes(data, metadata, chunks)
+            yield from _text_sizes(data, metadata, metadata.schema.column(at).path, chunks)
 
 
-def _text_sizes(data: bytes, metadata: pq.FileMetaData, chunks: list[pq.ColumnChunkMetaData]) -> Iterator[int]:
+def _text_sizes(
+    data: bytes, metadata: pq.FileMetaData, path: str, chunks: list[pq.ColumnChunkMetaData]
+) -> Iterator[int]:
     """A text that is stored once can stand in every row, by a dictionary or as the next one's prefix."""
-    path, rows = chunks[0].path_in_schema, _BATCH_ROWS
+    rows = _BATCH_ROWS
     by_prefix = any(name.startswith("DELTA") for chunk in chunks for name in chunk.encodings)
     if by_prefix:  # Arrow cannot read these as a dictionary. No text is longer than its chunk.
         allowed = max(limits.UNPACKED_FREELY, limits.UNPACKING.value * len(data))

@@ -1,6 +1,7 @@
 """Tables whose cells have types: from JSON, a frame or Arrow."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,26 +15,32 @@ from .table import Table, is_plain
 if TYPE_CHECKING:
     import pandas as pd
 
+_VIEWS = {pa.string_view(): pa.string(), pa.binary_view(): pa.binary()}
+
 
 def text_column(values: list[Any]) -> pa.Array:
     return pa.array([stored_text(value) for value in values], pa.string())
 
 
 def typed_column(values: list[Any]) -> pa.Array:
-    """Typed where the values are of one kind, else text."""
-    kinds = {type(value) for value in values} - {type(None)}
-    try:
-        if kinds and (len(kinds) == 1 or kinds == {int, float}) and not _is_nested(values, kinds):
+    """Typed where the values are of one kind, else text. Beside a flat list, a lone value is a list of one."""
+    kinds = _kinds(values)
+    inner = (
+        _kinds(member for value in values if type(value) is list for member in value) if list in kinds else set()
+    )
+    if dict in kinds or inner & {list, dict}:
+        return text_column(values)
+    if kinds and all(len(own) < 2 or own == {int, float} for own in (kinds, inner)):
+        with suppress(pa.ArrowException, OverflowError):
             return pa.array(values)
-    except (pa.ArrowException, OverflowError):
-        pass
-    return text_column(values)
+    if list not in kinds:
+        return text_column(values)
+    lists = (value if value is None or type(value) is list else [value] for value in values)
+    return pa.array([own and list(map(stored_text, own)) for own in lists], pa.list_(pa.string()))
 
 
-def _is_nested(values: list[Any], kinds: set[type]) -> bool:
-    """A flat list is a set of labels. Anything deeper is kept as JSON text."""
-    inner = (member for value in values for member in value or ()) if list in kinds else ()
-    return dict in kinds or any(isinstance(member, list | dict) for member in inner)
+def _kinds(values: Iterable[Any]) -> set[type]:
+    return set(map(type, values)) - {type(None)}
 
 
 def object_columns(
@@ -57,6 +64,8 @@ def from_frame(frame: "pd.DataFrame") -> pa.Table:
 def from_arrow(data: pa.Table, name: str) -> Table:
     if len(set(data.column_names)) < data.num_columns:
         raise InputError("two columns have the same name; rename one", name)
+    if _VIEWS.keys() & set(data.schema.types):  # Arrow cannot pick rows from these
+        data = data.cast(pa.schema(field.with_type(_VIEWS.get(field.type, field.type)) for field in data.schema))
     for column, cells in zip(data.column_names, data.columns, strict=True):
         try:
             for chunk in () if is_plain(cells.type) else cells.chunks:

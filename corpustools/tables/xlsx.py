@@ -5,7 +5,7 @@ import re
 import shutil
 import warnings
 import zipfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
 from typing import IO, Any
@@ -29,7 +29,6 @@ from .xlsx_archive import check_archive
 
 MOST_ROWS = 1_048_576
 LONGEST_CELL = 32_767
-_ROW_BYTES = 50
 _WIDE_COLUMNS = {"left", "right", "text", "context"}
 # Characters that XML cannot hold are spelled _x000B_ in a workbook, and so is the underscore of a look-alike.
 _NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
@@ -68,19 +67,27 @@ def _load(data: bytes, name: str) -> dict[str, dict[int, list[str]]]:
 
 
 def _rows(workbook: Any, name: str) -> Iterator[tuple[str, int, list[str], int]]:
-    """Each row's sheet, number, texts and size. One cell can stand far to the right, or repeat a long text."""
+    """Each row's sheet, number, texts and size. One cell can stand far down or right, or repeat a long text."""
     for sheet in workbook.worksheets:
         sheet.reset_dimensions()  # some programs store a wrong size, which would cut rows off
+        before = 0
         for line, cells in enumerate(sheet.iter_rows(), 1):
             if line > MOST_ROWS:
-                raise InputError(
-                    f"the sheet {sheet.title} has a row beyond {MOST_ROWS:,}, the last there is", name
-                )
-            texts = {
-                cell.column: _text(cell) for cell in cells if cell is not EMPTY_CELL and cell.value is not None
-            }
-            row = [texts.get(column, "") for column in range(1, max(texts, default=0) + 1)]
-            yield sheet.title, line, row, _ROW_BYTES + len(cells) + CELL_BYTES * len(row) + sum(map(len, row))
+                raise InputError(f"the sheet {sheet.title} has a row beyond {MOST_ROWS:,}", name)
+            if cells:
+                row = _texts(cells)
+                weight = CELL_BYTES * (line - before + len(row)) + len(cells) + sum(map(len, row))
+                yield sheet.title, line, row, weight
+                before = line
+
+
+def _texts(cells: Sequence[Any]) -> list[str]:
+    """Up to the last that is filled."""
+    texts = {cell.column: _text(cell) for cell in cells if cell is not EMPTY_CELL and cell.value is not None}
+    row = [""] * max(texts, default=0)
+    for column, text in texts.items():
+        row[column - 1] = text
+    return row
 
 
 def _text(cell: Any) -> str:

@@ -1,4 +1,4 @@
-"""Checking a workbook's zip before openpyxl sees it, whose care depends on the XML libraries that are installed."""
+"""Checking a workbook's zip first, since openpyxl's own care depends on which XML libraries are installed."""
 
 import io
 import zipfile

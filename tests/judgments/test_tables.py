@@ -157,3 +157,40 @@ def test_a_rare_label_is_pointed_out_with_its_line(run):
 
 def test_a_lone_number_is_one_missing_label(write):
     assert agree(write("judgments.csv", LONG + "5,a,-1\n"), missing=-1)["judgments"] == 8
+
+
+@pytest.mark.parametrize(
+    ("text", "layout"),
+    [
+        (LONG.replace("1,a", "é,a").replace("1,b", "e\u0301,b"), "long"),
+        ("item,yes,no\n1,2,0\n2,1,1\n3,0,2\n4,2,0\nTotal,5,3\n", "counts"),
+        ("Unnamed: 0,item,a,b,Mean,Remarks\n0,1,1,1,1,\n1,2,1,0,0.5,hard\n2,3,0,0,0,\n3,4,1,1,1,\n", "wide"),
+    ],
+)
+def test_accents_stored_apart_and_sums_beside_the_judgments_change_nothing(alpha, text, layout):
+    assert alpha("--layout", layout, input=text) == (4, 8, 8 / 15)
+
+
+def test_a_mark_for_thousands_is_never_read_as_a_decimal_one(run):
+    assert "line 3" in run("agree", input="item;annotator;label\n1;a;2,5\n1;b;1.500\n", status=1).stderr
+    spans = "doc,annotator,start,end\nd,a,1.000,2.000\nd,b,1.000,2.000\n"
+    assert "thousands" in run("agree", "--layout", "spans", "--extent", "0-3000", input=spans, status=1).stderr
+    timed = "item,annotator,label,seconds\n" + "".join(f'{n},{who},{n},"1,200"\n' for n in "123" for who in "ab")
+    result = run("agree", "--by", "annotator", input=timed)
+    assert "median_seconds" not in result.stdout and "could be 1.200 or 1200" in result.stderr
+
+
+def test_labels_too_close_for_the_arithmetic_leave_alpha_undefined(run):
+    assert "undefined" in run("agree", "--level", "interval", input=LONG.replace(",1\n", ",1e-200\n")).stdout
+
+
+def test_a_list_beside_lone_labels_is_still_a_set(run):
+    labels = {"a": ["x", 1], "b": "1|x"}
+    lines = "".join(json.dumps({"item": 1, "annotator": who, "label": own}) + "\n" for who, own in labels.items())
+    (row,) = run("aggregate", input=lines).rows()
+    assert (row["label"], row["confidence"]) == ("1|x", "1.0")
+
+
+def test_an_items_column_may_have_any_name_but_one_of_the_results(run):
+    run("aggregate", "--item", "score", "--to", "parquet", input=LONG.replace("item", "score"))
+    assert "rename" in run("aggregate", "--item", "tie", input=LONG.replace("item", "tie"), status=1).stderr

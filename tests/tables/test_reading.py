@@ -2,6 +2,7 @@ import gzip
 
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from corpustools import InputError, collect_notes
@@ -46,6 +47,9 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(write, text):
         ("item,annotator,label\n1,a,x\n2,a,1,5\n", "line 3: 4 cells under a header of 3"),
         ("item,annotator,label\n1,a,x\nannotator,item,label\nb,1,x\n", "line 3: the header comes again"),
         ("item,label,label\n1,a,x\n", "two columns are called 'label'"),
+        ("item,,column 2\n1,a,x\n", "two columns are called 'column 2'"),
+        pytest.param('{"item": ' + "9" * 5000 + "}", "line 1: .*too many digits", id="digits"),
+        ('{"item": "\\ud800"}', "line 1: .*half a surrogate pair"),
         ("\n\n", "empty"),
         ("item,label\n1,a\n2,très\n".encode("cp1252"), "line 3: .*--encoding"),
         ("item,label\n1,a\n".encode("utf-16-le"), "--encoding"),
@@ -108,3 +112,34 @@ def test_a_frame_keeps_its_named_index_and_its_gaps():
 def test_the_end_of_a_large_file_is_read_like_its_start(write, last):
     table = read_table(write("t.csv", "item,label\n" + f"{'a' * 1000},b\n" * 2200 + last))
     assert (len(table), table.strings("label")[-1], table.lines[-1]) == (2201, "=1", 2202)
+
+
+def test_a_point_among_decimal_commas_could_mark_thousands(write):
+    with pytest.raises(InputError, match=r"line 3: .*'1\.500' could be 1\.5000 or 1500"):
+        read_table(write("a.tsv", "item\tscore\n1\t2,5\n2\t1.500\n")).numbers("score")
+    pointed = write("b.csv", "item;score\n1;0.500\n2;1.000\n3;０．２５\n")
+    assert read_table(pointed).numbers("score") == [0.5, 1, 0.25]
+
+
+@pytest.mark.parametrize(("last", "rows"), [("Total,4,,1.5", 2), ("total,5,,1.5", 3), ("Total,4,x,", 3)])
+def test_a_last_row_of_totals_is_skipped_only_if_it_holds_the_sums(write, last, rows):
+    assert len(read_table(write("t.csv", f"item,yes,note,no\nx,1,a,1\ny,3,b,0.5\n{last}\n"))) == rows
+
+
+def test_a_quoted_cell_after_a_space_loses_its_marks_in_a_regular_file_too(write):
+    assert judgments(read_table(write("t.csv", 'item, annotator, label\n007, "a", yes\n7, b, "no"\n'))) == CLEAN
+
+
+def test_json_lines_with_no_rows_go_on_to_the_next_step(run, samples, tmp_path):
+    empty = tmp_path / "none.jsonl"
+    run("standoff", "read", "-o", empty, input="# nothing was marked\n")
+    assert empty.read_bytes() == b""
+    assert run("standoff", "write", empty).stdout == ""
+    assert '"rows": 0' in run("stats", empty, "--json").stdout
+    assert run("essentiality", samples / "japanese/bakery.knp", "--pairs", empty).rows() == []
+    assert "empty" in run("standoff", "write", input="", status=1).stderr
+
+
+def test_bytes_and_short_floats_read_as_what_was_meant():
+    table = read_table(pa.table({"item": ["é".encode()], "score": pa.array([0.7], pa.float32())}))
+    assert (table.strings("item"), table.numbers("score")) == (["é"], [0.7])
