@@ -3,7 +3,6 @@
 import html
 import re
 from collections.abc import Iterator
-from itertools import chain, pairwise
 
 from .. import notes
 from ..files import Source
@@ -46,30 +45,34 @@ def read(chunk: Chunk, wanted: Wanted) -> Document:
     text: str = chunk.data.rstrip()
     if not text or (_ROOT.search(text) and "</bncdoc>" not in text[-1000:].lower()):
         raise chunk.error("</bncDoc> is missing; is the file cut off?", chunk.line + text.count("\n"))
-    sentences: list[tuple[str, list[list[str]]]] = []
+    sentences: list[tuple[str, int, list[list[str]]]] = []
     word: list[str] | None = None  # a token's tag, then its text, which markup such as <hi> may interrupt
-    for name, attributes, following in _tags(chunk, text):
+    for name, attributes, following, line in _tags(chunk, text):
         if name == "s":
             number = _NUMBER.search(attributes)
-            sentences.append((f"{chunk.id}.{number[1] if number else len(sentences) + 1}", []))
+            sentences.append((f"{chunk.id}.{number[1] if number else len(sentences) + 1}", line, []))
             word = None
         elif name in ("w", "c") and sentences:
-            sentences[-1][1].append(word := [attributes.strip()])
+            sentences[-1][2].append(word := [attributes.strip()])
         elif name in ("w", "c"):
             notes.count("tokens outside any sentence skipped")
         if word and (len(word) == 1 or not word[-1][-1:].isspace()):
             word.append(following)
-    made = [make_sentence(name, map(_token, words)) for name, words in sentences]
+    made = [make_sentence(name, map(_token, words), line=line) for name, line, words in sentences]
     return Document(chunk.id, tuple(made), tagset="c5", path=chunk.source.name)
 
 
-def _tags(chunk: Chunk, text: str) -> Iterator[tuple[str, str, str]]:
-    """Each tag's name in lower case, its attributes, and the text up to the next. A comment has no name."""
-    for tag, after in pairwise(chain(_TAG.finditer(text), [None])):
-        assert tag
+def _tags(chunk: Chunk, text: str) -> Iterator[tuple[str, str, str, int]]:
+    """Each tag's name in lower case (a comment has none), its attributes, the text after it, and its line."""
+    tags, line, counted = _TAG.finditer(text), chunk.line, 0
+    tag = next(tags, None)
+    while tag:
+        line, counted = line + text.count("\n", counted, tag.start()), tag.start()
         if tag[1] == "":
-            raise chunk.error("this comment is never closed", chunk.line + text.count("\n", 0, tag.start()))
-        yield (tag[2] or "").lower(), tag[3] or "", text[tag.end() : after.start() if after else None]
+            raise chunk.error("this comment is never closed", line)
+        after = next(tags, None)
+        yield (tag[2] or "").lower(), tag[3] or "", text[tag.end() : after.start() if after else None], line
+        tag = after
 
 
 def _token(word: list[str]) -> Token:

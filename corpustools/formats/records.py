@@ -61,7 +61,7 @@ def _encoded(item: Any, name: str, defaults: bool) -> dict[str, Any]:
 
 def check_version(record: dict[str, Any], error: Callable[[str], Exception]) -> None:
     version = record.get("version")
-    if record.get("format") != NAME or type(version) is not int or not isinstance(record.get("id"), str):
+    if record.get("format") != NAME or type(version) not in (int, float) or not isinstance(record.get("id"), str):
         raise error(f'this is no stored corpus: a document has "format": "{NAME}", a "version" and an "id"')
     if version != VERSION:
         raise error(f"this corpus has format version {version}, and this corpustools reads {VERSION}; upgrade it")
@@ -86,6 +86,8 @@ def _decoded(record: Any, name: str) -> dict[str, Any]:
         if key not in fields:
             raise ValueError(f"a {what} has no field {key!r}; keep your own in extra")
         kind = fields[key]["type"]
+        if kind == "integer" and type(value) is float and value.is_integer():
+            value = int(value)  # pandas writes 2.0 in a column that has a null
         if type(value) is _TYPES.get(kind) or (kind == "object" and _is_text_map(value)):
             values[key] = value
         elif kind == "array" and isinstance(value, list):

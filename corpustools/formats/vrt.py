@@ -128,6 +128,8 @@ class _Reading:
 
 def read(chunk: Chunk, wanted: Wanted) -> Document:
     lines, named = chunk.data
+    if not any(line.strip() for _, line in lines):
+        raise chunk.error("the file holds no vertical text")
     columns = list(named or _USUAL)
     fields, reading, extra = _fields(columns), _Reading(chunk), {}
     unclosed, number = "", chunk.line

@@ -120,9 +120,21 @@ def test_vertical_tags_may_be_indented_or_share_a_line(write):
     assert [(s.id, s.text(), s.line) for s in document.sentences] == [("d.1", "a", 1), ("x>y", "b", 3)]
 
 
+def test_an_empty_vertical_file_is_no_document(write):
+    with pytest.raises(InputError, match="line 1: the file holds no vertical text"):
+        content(write("a.vrt", "\n"))
+
+
+def test_a_stored_whole_number_may_have_a_point(tmp_path, write):
+    (path,) = clean_copy("jsonl", tmp_path / "corpus")
+    pointed = re.sub(rb'(": -?\d+)', rb"\1.0", path.read_bytes())
+    assert b'"head": -1.0' in pointed
+    assert content(write("a.jsonl", pointed)) == content(path)
+
+
 def test_sgml_names_may_be_in_upper_case(write):
-    (document,) = Corpus(write("a", "<BNCDOC ID=d><S n=1><W AT0>a <W NN1>cup</BNCDOC>"), format="bnc-sgml")
-    assert [(s.id, s.text()) for s in document.sentences] == [("d.1", "a cup")]
+    (document,) = Corpus(write("a", "<BNCDOC ID=d>\r<S n=1><W AT0>a <W NN1>cup</BNCDOC>"), format="bnc-sgml")
+    assert [(s.id, s.text(), s.line) for s in document.sentences] == [("d.1", "a cup", 2)]
 
 
 @pytest.mark.parametrize("change", CHANGES)

@@ -36,7 +36,8 @@ _REL = re.compile(
     r'<rel type="(?P<type>\S+?)"(?: mode="(?P<mode>\S+?)")? target="(?P<target>(?:(?!" sid=|<rel ).)+?)"'
     r'(?: sid="(?P<sid>(?:(?!<rel ).)*?)" id="(?P<id>\d{1,9})")?/>'
 )
-_LONGEST_ID = 500  # rhoknp's time grows with the square of an id's length
+# rhoknp's time grows with the square of an id's length, and of the number of spaces in a form.
+_LONGEST_ID, _MOST_SPACES = 500, 500
 SENTENCE_ID = re.compile(r"# ?S-ID: ?([^ \t\n]*)")
 
 
@@ -161,6 +162,8 @@ def _token(line: str) -> Token | None:
 def _morpheme(line: str, analysis: str) -> Token | None:
     from rhoknp import Morpheme
 
+    if line.count(" ") - analysis.count(" ") > _MOST_SPACES:
+        return None
     try:
         parsed = Morpheme.from_jumanpp(line)
     except (ValueError, AssertionError):
