@@ -24,7 +24,8 @@ def make_app(study: Study, url: str | None = None) -> FastAPI:
         app.include_router(router)
     for failure in (Refusal, RequestValidationError, UsageError, InputError, sqlite3.Error):
         app.add_exception_handler(failure, _explain)
-    app.add_middleware(Guards, study, Allowances(REQUESTS_A_MINUTE.value), REQUEST_BYTES.value)
+    allowances = Allowances(REQUESTS_A_MINUTE.value)
+    app.add_middleware(Guards, study=study, allowances=allowances, largest=REQUEST_BYTES.value)
     return app
 
 
