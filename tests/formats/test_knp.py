@@ -16,6 +16,12 @@ def test_tokens_that_look_like_syntax_are_tokens(write):
     assert [token.form for token in document.sentences[0].tokens] == [*forms[:7], " ", " "]
 
 
+@pytest.mark.parametrize("lemma", ["13", "１３"])
+def test_a_lemma_that_is_a_number_is_no_tag(write, lemma):
+    (document,) = Corpus(write("a.knp", f"１３：００ じゅうさんじ {lemma} 名詞 6 時相名詞 10 * 0 * 0 NIL\nEOS\n"))
+    assert [(token.lemma, token.tag) for token in document.sentences[0].tokens] == [(lemma, "名詞-時相名詞")]
+
+
 def test_documents_in_one_file_are_told_apart_by_their_sentence_ids(write):
     ids = ["w201106-0000000001-1-01", "w201106-0000000001-2", "950101003-001", "950101003-001-01", "記事.a-1"]
     corpus = Corpus(write("all.knp", "".join(sentence(sid, "家") for sid in ids).replace("\n", "\r\n")))

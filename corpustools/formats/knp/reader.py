@@ -30,7 +30,7 @@ from ..base import Chunk, Wanted, bare_lines
 
 _PHRASE = re.compile(r"([*+])(?: ((?:-1|\d+)[DPAI]))?(?: (<.*>))?")
 _TAGS = r"[^ ]+ \d+ [^ ]+ \d+ [^ ]+ \d+ [^ ]+ \d+"
-_MORPHEME = re.compile(rf'(?>(.{{5,}}? ({_TAGS}(?![^ ])(?: NIL| "[^"]*")?)))(?: (<.*>))?')
+_MORPHEME = re.compile(rf'(?>(.{{5,}}? ({_TAGS}(?: NIL| "[^"]*")?))(?=$| <))(?: (<.*>))?')
 # A target may hold quotation marks and angle brackets.
 _REL = re.compile(
     r'<rel type="(?P<type>\S+?)"(?: mode="(?P<mode>\S+?)")? target="(?P<target>(?:(?!" sid=|<rel ).)+?)"'
