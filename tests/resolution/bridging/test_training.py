@@ -37,7 +37,7 @@ def model(quick, tmp_path_factory):
     ],
 )
 def test_a_tiny_encoder_overfits_a_few_documents(quick, japanese, gold, tmp_path, settings):
-    longer = quick | {"epochs": 40, "batch_size": 1, "dropout": 0, "hidden": 64}
+    longer = quick | {"epochs": 25, "batch_size": 1, "dropout": 0, "hidden": 64}
     result = corpustools.train_bridging(**longer | settings, output=tmp_path / "model")
     figures = corpustools.evaluate_bridging(gold, corpustools.predict(tmp_path / "model", japanese), bootstrap=0)
     assert min(figures["multi_f1"], figures["single_f1"], figures["pooled_ap"]) > 0.9
