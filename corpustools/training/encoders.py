@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import torch
 from transformers import AutoConfig, AutoModel, AutoModelForMaskedLM, AutoTokenizer
 from transformers.utils import logging
 
@@ -52,7 +53,12 @@ class Encoder:
             config = AutoConfig.from_pretrained(name, trust_remote_code=False, local_files_only=True)
             tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False, local_files_only=True)
             kind = AutoModelForMaskedLM if masked else AutoModel
-            return cls(kind.from_config(config, trust_remote_code=False).float(), tokenizer)
+            model = kind.from_config(config, trust_remote_code=False).float().eval()
+            # Some damage shows only in use.
+            marks = [mark for mark in (tokenizer.cls_token_id, tokenizer.sep_token_id) if mark is not None]
+            with torch.no_grad():
+                model(input_ids=torch.tensor([tokenizer("a a a a")["input_ids"] + marks]))
+        return cls(model, tokenizer)
 
     def store(self, folder: Path) -> None:
         try:

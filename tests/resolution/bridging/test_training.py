@@ -195,6 +195,13 @@ def test_a_damaged_model_is_refused(model, japanese, tmp_path, name):
         corpustools.predict(copy, japanese)
 
 
+def test_an_encoder_that_loads_but_cannot_run_is_refused(model, japanese, tmp_path):
+    settings = shutil.copytree(model, tmp_path / "model") / "encoder/tokenizer_config.json"
+    settings.write_text(json.dumps(json.loads(settings.read_bytes()) | {"cls_token": "[NEW]"}))
+    with pytest.raises(InputError, match="the model folder is damaged"):
+        corpustools.predict(tmp_path / "model", japanese)
+
+
 @needs_gpu
 def test_cuda_and_cpu_scores_agree(model, japanese):
     assert scores(model, japanese, device="cuda") == pytest.approx(scores(model, japanese, device="cpu"), abs=1e-3)
