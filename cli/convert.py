@@ -20,7 +20,12 @@ def _list_formats(ctx: click.Context, param: click.Parameter, wanted: bool) -> N
 
 
 @click.command(cls=Command)
-@click.option("--to", metavar="FORMAT", help="The format to write.  [default: by the name after -o]")
+@click.option(
+    "--to",
+    shell_complete=options.formats,
+    metavar="FORMAT",
+    help="The format to write.  [default: by the name after -o]",
+)
 @click.option("-o", "--output", type=options.PATH, help="A file; or a folder, for a file a document.")
 @click.option("--strict", is_flag=True, help="If anything would be lost, write nothing and exit with 3.")
 @options.table_option("--links", "Write this table's links into the corpus.")

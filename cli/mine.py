@@ -10,8 +10,20 @@ if TYPE_CHECKING:
 
 
 @click.command(cls=Command)
-@click.option("--templates", default="paper", show_default=True, metavar="SET", help="paper, extended or a file.")
-@click.option("--tagset", metavar="NAME", help="c5, c7, penn, upos or a file.  [default: recognised]")
+@click.option(
+    "--templates",
+    shell_complete=options.offering("paper", "extended"),
+    default="paper",
+    show_default=True,
+    metavar="SET",
+    help="paper, extended or a file.",
+)
+@click.option(
+    "--tagset",
+    shell_complete=options.offering("c5", "c7", "penn", "upos"),
+    metavar="NAME",
+    help="c5, c7, penn, upos or a file.  [default: recognised]",
+)
 @click.option("--all", "keep_all", is_flag=True, help="Also list each 'one' that matches nothing.")
 @options.corpus_arguments
 @options.table_output

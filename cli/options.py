@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.shell_completion import CompletionItem
 
 from corpustools.errors import UsageError
 from corpustools.tables import TABLE_FORMATS
@@ -15,6 +16,22 @@ Callback = Callable[..., Any]
 Decorator = Callable[[Callback], Callback]
 
 PATH = click.Path(allow_dash=True, readable=False)
+
+
+def offering(*names: str) -> Callback:
+    """For `shell_complete`: the names that fit what was typed, or else files."""
+
+    def complete(ctx: click.Context, param: click.Parameter, typed: str) -> list[CompletionItem]:
+        fitting = [CompletionItem(name) for name in names if name.startswith(typed)]
+        return fitting or [CompletionItem(typed, type="file")]
+
+    return complete
+
+
+def formats(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
+    from corpustools.formats import FORMAT_NAMES
+
+    return [name for name in FORMAT_NAMES if name.startswith(typed)]
 
 
 def bundle(options: list[Decorator], gather: Callable[[dict[str, Any]], None] | None = None) -> Decorator:
@@ -115,7 +132,13 @@ def table_option(flag: str, help: str, *, required: bool = False) -> Decorator:
 
 corpus_reading = bundle(
     [
-        click.option("--from", "format", metavar="FORMAT", help="The corpus's format.  [default: recognised]"),
+        click.option(
+            "--from",
+            "format",
+            shell_complete=formats,
+            metavar="FORMAT",
+            help="The corpus's format.  [default: recognised]",
+        ),
         click.option(
             "--columns", default="", metavar="NAMES", help="A vertical file's.  [default: form,tag,lemma]"
         ),
@@ -232,7 +255,9 @@ annotated_elsewhere = bundle(
             multiple=True,
             help="Take ids and tokens from the corpus that the files were made from.",
         ),
-        click.option("--tokens-format", metavar="FORMAT", help="The format of --tokens-from."),
+        click.option(
+            "--tokens-format", shell_complete=formats, metavar="FORMAT", help="The format of --tokens-from."
+        ),
         click.option("--tokens-encoding", metavar="NAME", help="The encoding of --tokens-from."),
     ],
     _gather_annotated,

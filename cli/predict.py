@@ -7,7 +7,7 @@ from .habits import Command
 
 
 @click.command(cls=Command)
-@click.argument("model")
+@click.argument("model", shell_complete=options.offering())
 @options.corpus_arguments
 @options.table_option("--pairs", "Bridging: score these pairs.  [default: those of pairs --specials]")
 @click.option(

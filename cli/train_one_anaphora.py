@@ -27,7 +27,12 @@ from .standoff import base, inclusive
     type=click.Choice(["balanced", "all"], case_sensitive=False),
     help="How many to train on.  [default: balanced for the paper's models, else all]",
 )
-@click.option("--vectors", metavar="FILE", help="fastText's .bin or .vec, or its .gz.  [default: trained here]")
+@click.option(
+    "--vectors",
+    type=options.PATH,
+    metavar="FILE",
+    help="fastText's .bin or .vec, or its .gz.  [default: trained here]",
+)
 @click.option("--hidden", type=int, metavar="N", help="Units.  [default: mlp 768, bilstm 64]")
 @click.option(
     "--encoder",

@@ -13,7 +13,9 @@ device = click.option(
 
 model_output = bundle(
     [
-        click.option("-o", "--output", required=True, metavar="MODEL", help="The model folder to write."),
+        click.option(
+            "-o", "--output", type=PATH, required=True, metavar="MODEL", help="The model folder to write."
+        ),
         click.option("--restart", is_flag=True, help="Give up an unfinished run, in place of going on with it."),
         device,
         click.option(

@@ -10,13 +10,13 @@ from ..corpus.passages import WINDOW, Passage, Passages, sentences_of
 from ..errors import InputError
 from ..formats.base import Wanted
 from ..model.address import SPECIALS, is_address, parse_address
+from ..model.bridging import FUNCTION_WORDS
 from ..model.document import Document, Piece, Sentence, Token
 from ..tables import links
 from ..tables.table import Table
 from .questions import BRIDGING, Question, local_address
 
 CONTEXT_COLUMNS = ("template", "left", "right")
-_OUTSIDE_THE_NOUN = ("特殊", "助詞", "判定詞", "助動詞")
 
 Text = dict[tuple[str, int], Sentence]
 """Sentences by their document and their place in it."""
@@ -136,5 +136,5 @@ def _question(
 def _noun(sentences: tuple[Sentence, ...], run: Piece) -> Piece:
     """A base phrase without the particles, copula and punctuation at its ends: パン屋 of パン屋が."""
     tokens = sentences[run.sentence].tokens
-    inner = [at for at in range(run.start, run.end) if not tokens[at].tag.startswith(_OUTSIDE_THE_NOUN)]
+    inner = [at for at in range(run.start, run.end) if not tokens[at].tag.startswith(FUNCTION_WORDS)]
     return Piece(run.sentence, inner[0], inner[-1] + 1) if inner else run

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from .. import limits, notes
 from ..corpus import CorpusLike, as_corpus
 from ..corpus.addressed import addressed_rows
-from ..errors import InputError, UsageError
+from ..errors import UsageError
 from ..model.address import SPECIALS
 from ..model.bridging import base_phrases, bridging_labels, noun_of
 from ..model.document import Document
@@ -84,7 +84,8 @@ class Pairing:
     def rows(self, document: Document) -> list[Row]:
         nouns = self._nouns(document)
         reaches, counts = self._reaches(nouns)
-        limits.PAIRS.check(counts["pairs"], document.path, document.sentences[0].line if nouns else None)
+        if counts["pairs"] > limits.PAIRS.value:
+            raise document.error(limits.PAIRS.cause)
         for rule in self.rules:
             notes.count(f"pairs removed by the rule {rule}", counts[rule], even_zero=True)
         notes.count("anaphors", counts["anaphors"], even_zero=True)
@@ -116,9 +117,7 @@ class Pairing:
         elif any(token.upos for sentence in document.sentences for token in sentence.tokens):
             units = words_of(document)
         else:
-            raise InputError(
-                "noun pairs need KNP with base phrases (+ lines), or CoNLL-U with UPOS", document.path
-            )
+            raise document.error("noun pairs need KNP with base phrases (+ lines), or CoNLL-U with UPOS")
         return [unit for unit in units if unit.is_noun()]
 
     def _reaches(self, nouns: list[Noun]) -> tuple[dict[int, range], Counter[str]]:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from ..model.bridging import FUNCTION_WORDS
 from ..model.document import BUNSETSU, Document, Piece, Span, Token
 
-_NEVER_HEADS = ("特殊", "助詞", "判定詞", "助動詞", "接頭辞")
+_NEVER_HEADS = (*FUNCTION_WORDS, "接頭辞")
 
 
 @lru_cache(maxsize=256)

@@ -45,7 +45,7 @@ def run_on_cluster(job: Callable[[Task], Result], tasks: Iterable[Task], address
 
 
 def _is_news(record: logging.LogRecord) -> bool:
-    """Each wait for a result that was given up ends in dask's `AllExit`, which asyncio would log with a traceback."""
+    """Each wait that was given up ends in dask's `AllExit`, which asyncio would log with a traceback."""
     return not (record.exc_info and type(record.exc_info[1]).__name__ == "AllExit")
 
 

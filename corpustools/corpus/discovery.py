@@ -82,6 +82,8 @@ def find_files(source: Source, format: str | None) -> list[CorpusFile]:
         found = _in_folder(source, format)
     elif name := recognise(source) if format is None else format:
         found = [(source, name)]
+    elif "\0" in head(source) and source.suffix != ".xlsx":
+        raise source.not_text(1)
     else:
         cause = "there is nothing in it" if not head(source).strip() else "cannot tell its format"
         cause += " (raw text needs corpustools tag first)" * (source.suffix == ".txt")

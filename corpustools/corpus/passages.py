@@ -1,6 +1,7 @@
 """Looking addresses up in a corpus, and checking a table's texts against it."""
 
 import functools
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -112,13 +113,17 @@ class Passages:
         return [texts[key] for key in keys]
 
     def checked_text(self, address: str, stated: str) -> str:
-        """Spacing and letter case may differ, and nothing need be stated."""
+        """Spacing, letter case and Unicode composition may differ, and nothing need be stated."""
         if not is_address(address):
             return ""
         text = self.text(parse_address(address))
-        if stated.strip() and "".join(stated.split()).casefold() != "".join(text.split()).casefold():
+        if stated.strip() and stated != text and _letters(stated) != _letters(text):
             raise ValueError(f"the table has {stated!r} at {address}, but the corpus has {text!r}")
         return text
+
+
+def _letters(text: str) -> str:
+    return unicodedata.normalize("NFD", "".join(text.split())).casefold()
 
 
 def sentences_of(addresses: Iterable[str]) -> frozenset[str]:

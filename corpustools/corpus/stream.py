@@ -12,7 +12,7 @@ from .. import notes
 from ..errors import InputError, UsageError, place
 from ..files import PathLike, Source
 from ..formats import get_format
-from ..formats.base import EVERYTHING, Chunk, Wanted
+from ..formats.base import EVERYTHING, Chunk, Wanted, bare_lines
 from ..metering import DocumentMeter
 from ..model.document import Document, clean_id
 from .discovery import CorpusFile, find_files, rereadable
@@ -54,7 +54,7 @@ class Corpus:
         if self.format:
             get_format(self.format)
         if isinstance(docs, str | os.PathLike):
-            docs = Source(os.fspath(docs), encoding_flag=None).lines()
+            docs = (line for _, line in bare_lines(Source(os.fspath(docs), encoding_flag=None)))
         self.docs = None if docs is None else frozenset(map(clean_id, docs)) - {""}
         self.jobs = jobs or all_cores()
         self.scheduler = scheduler

@@ -10,12 +10,10 @@ from ..corpus import Corpus, CorpusLike, as_corpus
 from ..corpus.passages import Passage, Passages, passages_in, sentences_of
 from ..errors import InputError
 from ..formats.base import Wanted
-from ..model.address import is_address, parse_address
+from ..model.address import parse_address
 from ..model.document import Document, Piece
 from ..model.heads import head_of
-from ..tables import links
 from ..tables.reading import TableLike
-from ..tables.table import Table
 from .answers import Answers
 from .fractions import precision_recall_f1
 from .reading import read_links
@@ -38,7 +36,7 @@ def evaluate_one_anaphora(
     both, and adds the figures `by_head`. `min_score` and `top` choose among scored predictions.
     """
     text = None if corpus is None else as_corpus(corpus)
-    tables, heads = read_links([gold, predicted], base, inclusive, text, partial(_looked_up, text))
+    tables, heads = read_links([gold, predicted], base, inclusive, partial(_looked_up, text))
     truth, answers = Answers.of(tables[0]), Answers.of(tables[1], min_score, top)
     if not truth.antecedents:
         raise InputError("gold has no anaphor", tables[0].name)
@@ -89,14 +87,13 @@ def _count_oddities(gold: Answers, predicted: Answers) -> None:
             notes.remark(f"{name} no column antecedent, so only detection says anything")
 
 
-def _looked_up(corpus: Corpus | None, tables: list[Table]) -> tuple[Passages | None, dict[str, str] | None]:
-    """The tables' sentences, and the head of each antecedent."""
+def _looked_up(corpus: Corpus | None, addresses: set[str]) -> tuple[Passages | None, dict[str, str] | None]:
+    """The addresses' sentences, and the head of each."""
     if corpus is None:
         return None, None
-    antecedents = {cell for table in tables for cell in links.antecedents(table) if is_address(cell)}
-    wanted = sentences_of([*antecedents, *(cell for table in tables for cell in links.anaphors(table))])
+    wanted = sentences_of(addresses)
     by_sentence: dict[str, list[str]] = {}
-    for address in antecedents:
+    for address in addresses:
         by_sentence.setdefault(parse_address(address)[0].sentence, []).append(address)
     found = list(corpus.map(partial(_in_document, wanted, by_sentence), Wanted(sentences=wanted)))
     passages = replace(Passages.of(one for some, _ in found for one in some), partial=corpus.left_out)
@@ -104,12 +101,12 @@ def _looked_up(corpus: Corpus | None, tables: list[Table]) -> tuple[Passages | N
 
 
 def _in_document(
-    wanted: frozenset[str], antecedents: dict[str, list[str]], document: Document
+    wanted: frozenset[str], addresses: dict[str, list[str]], document: Document
 ) -> tuple[list[Passage], dict[str, str]]:
     passages = passages_in(wanted, document)
     lengths = {passage.sentence.id: len(passage.sentence.tokens) for passage in passages}
     heads = {}
-    for address in (address for sentence in lengths for address in antecedents.get(sentence, ())):
+    for address in (address for sentence in lengths for address in addresses.get(sentence, ())):
         runs = parse_address(address)
         if all(run.end <= lengths.get(run.sentence, -1) for run in runs):  # any other is refused with its line
             pieces = [Piece(document.sentence_index[run.sentence], run.start, run.end) for run in runs]

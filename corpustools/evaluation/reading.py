@@ -8,12 +8,10 @@ from typing import TypeVar
 
 import numpy as np
 
-from .. import notes
-from ..conversion.standoff import read_standoff
-from ..corpus import Corpus
+from ..conversion.standoff import ParsedStandoff
 from ..corpus.discovery import head, rereadable
 from ..corpus.passages import Passages
-from ..errors import InputError
+from ..model.address import is_address
 from ..tables import links
 from ..tables.reading import TableFile, TableLike, read_table
 from ..tables.table import Table
@@ -26,43 +24,38 @@ def read_links(
     sources: Sequence[TableLike],
     base: int,
     inclusive: bool,
-    corpus: Corpus | None,
-    look_up: Callable[[list[Table]], tuple[Passages | None, Found]],
+    look_up: Callable[[set[str]], tuple[Passages | None, Found]],
 ) -> tuple[list[Table], Found]:
     """The tables, checked and cut to the documents that are read, and what `look_up` finds in the corpus.
 
-    `look_up` reads the corpus, and gives the sentences that the tables point into beside whatever else it needs.
+    `look_up` gets the tables' addresses and reads the corpus. It gives their sentences, and what else it needs.
     """
-    with notes.collect_notes() as opening:
-        tables = [_opened(source, corpus, base, inclusive) for source in sources]
-    with notes.collect_notes() as looking:
-        passages, found = look_up(tables)
-        tables = [_checked(table, passages) if passages else table for table in tables]
-    # An ANA/ANT file has the corpus read once more, which is not to count twice; the caller counts the anaphors.
-    for reason in (*looking.counts, "anaphors read"):
-        del opening.counts[reason]
-    opening.pass_on()
-    looking.pass_on()
-    return tables, found
+    opened = [_opened(source, base, inclusive) for source in sources]
+    passages, found = look_up({address for one in opened for address in _addresses(one)})
+    return [_checked(one, passages) for one in opened], found
 
 
-def _checked(table: Table, passages: Passages) -> Table:
-    table = table.take(passages.rows_read(links.anaphors(table)))
-    passages.checked_links(table, links.anaphors(table), links.antecedents(table))
-    return table
-
-
-def _opened(source: TableLike, corpus: Corpus | None, base: int, inclusive: bool) -> Table:
-    """A links table, or an ANA/ANT file as one, whose way of counting `corpus` checks."""
+def _opened(source: TableLike, base: int, inclusive: bool) -> Table | ParsedStandoff:
     source = TableFile(source) if isinstance(source, str | os.PathLike) else source
     if not isinstance(source, TableFile):
         return read_table(source)
     file = rereadable(source.source)
-    if file.suffix not in (".ana", ".ant") and not _STANDOFF.match(head(file)):
-        return read_table(replace(source, path=file.path, copy_of=file.copy_of))
-    try:
-        rows = read_standoff(file.path, corpus=corpus, base=base, inclusive=inclusive, encoding=source.encoding)
-    except InputError as error:  # a pipe was read from a copy, whose name would mean nothing
-        raise InputError(error.cause, file.name if error.path == file.path else error.path, error.line) from None
-    data = rows.to_arrow()
-    return Table(data, file.name, np.zeros(data.num_rows, np.int64))
+    if file.suffix in (".ana", ".ant") or _STANDOFF.match(head(file)):
+        return ParsedStandoff(file, base, inclusive)
+    return read_table(replace(source, path=file.path, copy_of=file.copy_of))
+
+
+def _addresses(opened: Table | ParsedStandoff) -> list[str]:
+    if isinstance(opened, ParsedStandoff):
+        return opened.addresses()
+    return list(filter(is_address, links.anaphors(opened) + links.antecedents(opened)))
+
+
+def _checked(opened: Table | ParsedStandoff, passages: Passages | None) -> Table:
+    if isinstance(opened, ParsedStandoff):
+        data = opened.links(passages).to_arrow()
+        return Table(data, opened.file.name, np.zeros(data.num_rows, np.int64))
+    if passages:
+        opened = opened.take(passages.rows_read(links.anaphors(opened)))
+        passages.checked_links(opened, links.anaphors(opened), links.antecedents(opened))
+    return opened

@@ -33,7 +33,7 @@ def read(chunk: Chunk, wanted: Wanted) -> Document:
 
 
 def render(document: Document, alone: bool) -> tuple[str]:
-    return (json.dumps(records.to_record(document, defaults=False), ensure_ascii=False) + "\n",)
+    return (json.dumps(records.to_record(document), ensure_ascii=False) + "\n",)
 
 
 FORMAT = Format(

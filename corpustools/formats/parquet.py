@@ -1,5 +1,6 @@
 """Our own Parquet store: a document a row, as `schemas/corpus.json` defines it. A row's number is its "line"."""
 
+import io
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache, partial
@@ -48,7 +49,7 @@ def recognise(source: Source, head: str) -> bool:
     try:
         with source.open() as stream:
             return {"format", "version", "sentences"} <= set(pyarrow.parquet.read_schema(stream).names)
-    except (pa.ArrowException, InputError):
+    except (pa.ArrowException, InputError, UnicodeError):
         return True
 
 
@@ -60,8 +61,10 @@ def split(source: Source) -> Iterator[Chunk]:
     try:
         with replace(source, meter=None).open() as stream:  # a row group is many documents
             file = pyarrow.parquet.ParquetFile(stream)
-            for group in range(file.num_row_groups):
-                _check_unpacking(file.metadata.row_group(group), source)
+            groups = range(file.num_row_groups)
+            unpacked = sum(abs(file.metadata.row_group(group).total_byte_size) for group in groups)
+            limits.check_unpacking(stream.seek(0, io.SEEK_END), unpacked, source.name)
+            for group in groups:
                 for batch in file.iter_batches(_BATCH_ROWS, [group], use_threads=False):
                     heads = batch.select(
                         [name for name in ("format", "version", "id") if name in batch.schema.names]
@@ -72,15 +75,8 @@ def split(source: Source) -> Iterator[Chunk]:
                     for row, name in enumerate(batch["id"].to_pylist()):
                         data = batch.slice(row, 1).serialize().to_pybytes()
                         yield Chunk(source, clean_id(name), data, number := number + 1, len(data))
-    except (pa.ArrowException, KeyError) as error:
+    except (pa.ArrowException, KeyError, UnicodeError) as error:
         raise InputError(f"this is no readable Parquet corpus ({error})", source.name) from None
-
-
-def _check_unpacking(group: Any, source: Source) -> None:
-    """A value takes at least a byte once it is read, however few its run took in the file."""
-    columns = [group.column(number) for number in range(group.num_columns)]
-    unpacked = sum(max(column.total_uncompressed_size, column.num_values) for column in columns)
-    limits.check_unpacking(sum(column.total_compressed_size for column in columns), unpacked, source.name)
 
 
 def read(chunk: Chunk, wanted: Wanted) -> Document:
@@ -126,7 +122,13 @@ def _values(column: "pa.Array", field: dict[str, Any]) -> list[Any]:
 def render(document: Document, alone: bool) -> tuple[bytes]:
     import pyarrow as pa
 
-    batch = pa.RecordBatch.from_pylist([records.to_record(document, defaults=True)], _schema())
+    record: dict[str, Any] = {"format": records.NAME, "version": records.VERSION}
+    for key, field in records.definition()["properties"].items():
+        if "items" in field:  # Arrow takes the model's tuples as they are, but for their last field, the line
+            record[key] = [item[:-1] for item in getattr(document, key)]
+        elif key not in record:
+            record[key] = getattr(document, key)
+    batch = pa.RecordBatch.from_pylist([record], _schema())
     return (batch.serialize().to_pybytes(),)
 
 

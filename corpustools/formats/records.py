@@ -34,9 +34,9 @@ def item_name(field: dict[str, Any]) -> str:
     return field["items"]["$ref"].rpartition("/")[2]
 
 
-def to_record(document: Document, *, defaults: bool) -> dict[str, Any]:
-    """Without `defaults`, the fields that have theirs are left out."""
-    return {"format": NAME, "version": VERSION} | _encoded(document, "", defaults)
+def to_record(document: Document) -> dict[str, Any]:
+    """The fields that have their defaults are left out."""
+    return {"format": NAME, "version": VERSION} | _encoded(document, "")
 
 
 @cache
@@ -48,13 +48,13 @@ def _encoding_plan(name: str) -> list[tuple[str, str | None, Any]]:
     ]
 
 
-def _encoded(item: Any, name: str, defaults: bool) -> dict[str, Any]:
+def _encoded(item: Any, name: str) -> dict[str, Any]:
     record = {}
     for key, part, default in _encoding_plan(name):
         value = getattr(item, key)
         if part:
-            record[key] = [_encoded(each, part, defaults) for each in value]
-        elif defaults or value != default:
+            record[key] = [_encoded(each, part) for each in value]
+        elif value != default:
             record[key] = value
     return record
 

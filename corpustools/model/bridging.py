@@ -10,6 +10,8 @@ from .document import BASE_PHRASE, Document, Piece, Span
 from .heads import head_of
 from .relations import BRIDGE, closure
 
+FUNCTION_WORDS = ("特殊", "助詞", "判定詞", "助動詞")
+"""How the tags of signs, particles, the copula and auxiliaries start."""
 GRADES = {"ノ": "essential", "ノ？": "ambiguous", "修飾": "optional"}
 EXOPHORS = {"著者": WRITER, "読者": READER, "不特定:人": OTHER_PERSON, "不特定:物": OTHER_OBJECT}
 _DIGITS = "0123456789０１２３４５６７８９"

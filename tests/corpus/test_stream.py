@@ -84,3 +84,30 @@ def test_work_is_done_in_other_processes(samples, monkeypatch):
 
 def process_id(document):
     return os.getpid()
+
+
+def test_lists_of_documents_joined_with_their_byte_order_marks_are_read_whole(run, bnc, write):
+    paths = [bnc(PHRASE, name=name) for name in "AB"]
+    assert docs(run("mine", *paths, "--docs", write("ids", "\ufeffA\r\n\ufeffB\r\n"))) == ["A", "B"]
+
+
+def test_utf16_under_a_name_that_says_no_format_asks_for_the_encoding(run, write, conllu):
+    assert "--encoding" in run("mine", write("a.txt", conllu("ones/NOUN").encode("utf-16")), status=1).stderr
+
+
+def test_a_tables_text_may_be_composed_otherwise_than_the_corpus(run, write, conllu):
+    corpus = write("a.conllu", conllu("caf\u00e9/NOUN", "one/NOUN"))
+    table = "anaphor\tantecedent\tantecedent_text\na.1:1-2\ta.1:0-1\tcafe\u0301\n"
+    run("validate", "--corpus", corpus, input=table)
+    run("validate", "--corpus", corpus, input=table.replace("\u0301", ""), status=3)
+
+
+@pytest.mark.parametrize("command", ["stats", "agree"])
+def test_damaged_parquet_metadata_is_an_error_and_never_ends_the_process(run, samples, tmp_path, capped, command):
+    run("convert", samples / "japanese/temple.knp", "-o", path := tmp_path / "a.parquet")
+    data = path.read_bytes()
+    footer = len(data) - 8 - int.from_bytes(data[-8:-4], "little")
+    # A required column in place of an optional one no longer fits its statistics.
+    path.write_bytes(data[:footer] + data[footer:].replace(b"\x25\x02\x18\x04form", b"\x25\x00\x18\x04form"))
+    assert path.read_bytes() != data
+    assert "a.parquet" in capped(command, path)

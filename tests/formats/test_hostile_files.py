@@ -109,11 +109,8 @@ def test_a_class_that_doubles_itself_is_tested_once(write):
     ("name", "old", "new", "message"),
     [
         ("a_coref_level.xml", "word_1..word_2", "word_1..word_999999999", "level.xml, line 2: the span"),
-        ("a.mmax", "a_words.xml", "../../other/a_words.xml", "a.mmax, line 3: .* is outside the project"),
-        ("a.mmax", "a_words.xml", "{other}/a_words.xml", "a.mmax, line 3: .* is outside the project"),
+        ("a.mmax", "a_words.xml", "/{other}/a_words.xml", "a.mmax, line 3: .* is on the network"),
         ("a.mmax", "a_words.xml", "a" * 300, "a.mmax, line 3: there is no file"),
-        ("common_paths.xml", "Basedata/", "..\\other", "is outside the project"),
-        ("common_paths.xml", "$_coref_level.xml", "../other/a_words.xml", "paths.xml, line 4: .* is outside"),
         ("Basedata/a_words.xml", "cup", "&declared;", "words.xml, line 4: malformed XML: undefined entity"),
         (
             "Basedata/a_words.xml",
@@ -123,9 +120,9 @@ def test_a_class_that_doubles_itself_is_tested_once(write):
         ),
         ("a_coref_level.xml", "</markables>", "<a>" * 300 + "</a>" * 300 + "</markables>", "nested more than"),
     ],
-    ids=["range", "up", "absolute", "long", "folder", "level", "dtd", "entity", "deep"],
+    ids=["range", "share", "long", "dtd", "entity", "deep"],
 )
-def test_an_mmax2_project_reads_only_its_own_files(tmp_path, write, name, old, new, message):
+def test_an_mmax2_project_that_asks_too_much_is_refused(tmp_path, write, name, old, new, message):
     project = shutil.copytree(SPECIMENS / "mmax2", tmp_path / "project")
     other = shutil.copytree(project / "Basedata", tmp_path / "other")
     write("project/Basedata/words.dtd", '<!ENTITY declared "cup">')
@@ -134,6 +131,14 @@ def test_an_mmax2_project_reads_only_its_own_files(tmp_path, write, name, old, n
     )
     with pytest.raises(InputError, match=message):
         list(Corpus(project))
+
+
+def test_an_mmax2_project_may_keep_its_words_in_a_folder_beside_it(tmp_path):
+    project = shutil.copytree(SPECIMENS / "mmax2", tmp_path / "project")
+    (project / "Basedata").rename(tmp_path / "words")
+    paths = project / "common_paths.xml"
+    paths.write_bytes(paths.read_bytes().replace(b"Basedata/", b"..\\words"))
+    assert next(iter(Corpus(project))).sentences == next(iter(Corpus(SPECIMENS / "mmax2"))).sentences
 
 
 @pytest.mark.parametrize("format", ["bnc-sgml", "conll2012", "conllu", "jsonl", "knp", "vrt"])

@@ -30,13 +30,7 @@ def read_standoff(
     convention = Convention(base, inclusive)
     parsed, passages = _load(files, corpus, encoding)
     for file in parsed:
-        if found := errors(file, convention, passages):
-            more = f" (standoff check lists all {len(found)} faults)" if len(found) > 1 else ""
-            raise InputError(found[0].cause + more, file.name, found[0].line)
-        doubtful = list(doubts(file, convention, passages))
-        for doubt in doubtful[:_NAMED_DOUBTS]:
-            notes.remark(f"doubtful: {doubt}")
-        notes.count("doubtful lines, which standoff check lists", len(doubtful))
+        _check(file, convention, passages)
         notes.count("anaphors read", len(file.entries), even_zero=True)
     anaphors = [{entry.anaphor[:3] for entry in file.entries} for file in parsed]
     if sum(map(len, anaphors)) > len(set().union(*anaphors)):
@@ -63,6 +57,25 @@ def check_standoff(
     return faults
 
 
+class ParsedStandoff:
+    """One file, for a step that reads the corpus for itself."""
+
+    def __init__(self, source: Source, base: int, inclusive: bool) -> None:
+        self.convention = Convention(base, inclusive)
+        self.file = parse(source)
+
+    def addresses(self) -> list[str]:
+        """Not checked yet. One that cannot be stands as the start of its sentence."""
+        spans = map(self.convention.address, self.file.lines())
+        return [str(span if 0 <= span.start <= span.end else span._replace(start=0, end=0)) for span in spans]
+
+    def links(self, passages: Passages | None) -> Rows:
+        if passages:
+            _keep_read(self.file, passages)
+        _check(self.file, self.convention, passages)
+        return Rows(LINK_COLUMNS, list(_rows(self.file, self.convention, passages)))
+
+
 def _load(
     files: PathLike | Iterable[PathLike], corpus: CorpusLike | None, encoding: str | None
 ) -> tuple[list[StandoffFile], Passages | None]:
@@ -72,10 +85,24 @@ def _load(
         return parsed, None
     passages = Passages.find(as_corpus(corpus), (line.sentence for file in parsed for line in file.lines()))
     for file in parsed:
-        read = [entry for entry in file.entries if passages.was_read(entry.anaphor.sentence)]
-        notes.count("anaphors left out, their document not being read", len(file.entries) - len(read))
-        file.entries[:] = read
+        _keep_read(file, passages)
     return parsed, passages
+
+
+def _keep_read(file: StandoffFile, passages: Passages) -> None:
+    read = [entry for entry in file.entries if passages.was_read(entry.anaphor.sentence)]
+    notes.count("anaphors left out, their document not being read", len(file.entries) - len(read))
+    file.entries[:] = read
+
+
+def _check(file: StandoffFile, convention: Convention, passages: Passages | None) -> None:
+    if found := errors(file, convention, passages):
+        more = f" (standoff check lists all {len(found)} faults)" if len(found) > 1 else ""
+        raise InputError(found[0].cause + more, file.name, found[0].line)
+    doubtful = list(doubts(file, convention, passages))
+    for doubt in doubtful[:_NAMED_DOUBTS]:
+        notes.remark(f"doubtful: {doubt}")
+    notes.count("doubtful lines, which standoff check lists", len(doubtful))
 
 
 def _rows(file: StandoffFile, convention: Convention, passages: Passages | None) -> Iterator[Row]:

@@ -1,10 +1,44 @@
 """The MISC column: the items that the model holds in fields of its own, and their order among the rest."""
 
 import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from ...model.document import NO_EXTRA, Extra
 
 COREFERENCE_KEYS = ("Entity", "Bridge", "SplitAnte", "SenseAnte")
 _ESCAPES = {" ": "s", "\t": "t", "\r": "r", "\n": "n", "|": "p", "\\": "\\"}
 _UNESCAPES = {letter: character for character, letter in _ESCAPES.items()}
+
+
+class Column(NamedTuple):
+    """`rest` is all but the `coreference` items; `extra` is what the token's own fields cannot say of it."""
+
+    coreference: dict[str, str]
+    rest: str
+    after: str
+    extra: Extra
+
+
+@lru_cache(maxsize=4096)
+def read_column(text: str, usual_space: str, in_range: bool) -> Column:
+    """`in_range` is for a word of a multiword token, whose spacing the range gives."""
+    items = [] if text == "_" else text.split("|")
+    keys = list(map(key_of, items))
+    found, rest = {}, []
+    for key, item in zip(keys, items, strict=True):
+        if key in COREFERENCE_KEYS:
+            found[key] = item[len(key) + 1 :]
+        else:
+            rest.append(item)
+    after = space_after(items, usual_space) if "Space" in text else usual_space
+    derived = None if in_range else spacing_item(after, usual_space)
+    extra = {}
+    if kept := [item for item in rest if item != derived]:
+        extra["conllu:misc"] = "|".join(kept)
+    if len(keys) > 1 and keys != usual_order(keys):
+        extra["conllu:_order"] = "|".join(keys)
+    return Column(found, "|".join(rest), after, extra or NO_EXTRA)
 
 
 def key_of(item: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...files import Source
-from ...model.document import NO_EXTRA, ROOT, Document, Fault, Sentence, Token, clean_id, sentence_id
+from ...model.document import ROOT, Document, Fault, Sentence, Token, clean_id, sentence_id
 from ...model.offsets import BEFORE
 from ..base import Chunk, Wanted, bare_lines
 from . import misc
@@ -163,23 +163,18 @@ def _sentence(block: _Block, name: str, index: int, marks: list[Marks]) -> Sente
     ranges: list[tuple[int, int, list[str]]] = []
     other_lines: dict[str, list[str]] = {}
     for number, cells in block.rows:
-        items = [] if cells[9] == "_" else cells[9].split("|")
-        if words := _RANGE.fullmatch(cells[0]):
-            ranges.append((len(tokens), int(words[1]), cells))
+        if "-" in cells[0]:
+            ranges.append((len(tokens), int(cells[0].partition("-")[2]), cells))
             other_lines.setdefault("conllu:multiword_tokens", []).append("\t".join(cells))
             continue
-        found = {
-            key: item[len(key) + 1 :] for item in items if (key := misc.key_of(item)) in misc.COREFERENCE_KEYS
-        }
-        if found:
-            marks.append(Marks(index, len(tokens), cells[0], number, found))
-        rest = [item for item in items if misc.key_of(item) not in found]
-        if cells[0].isdecimal():
-            in_range = bool(ranges) and len(tokens) < ranges[-1][1]
-            tokens.append(_token(cells, items, rest, "\n" if len(tokens) + 1 == length else " ", in_range))
+        in_range = bool(ranges) and len(tokens) < ranges[-1][1]
+        column = misc.read_column(cells[9], "\n" if len(tokens) + 1 == length else " ", in_range)
+        if column.coreference:
+            marks.append(Marks(index, len(tokens), cells[0], number, column.coreference))
+        if "." in cells[0]:
+            other_lines.setdefault("conllu:empty_nodes", []).append("\t".join([*cells[:9], column.rest or "_"]))
         else:
-            line = "\t".join([*cells[:9], "|".join(rest) or "_"])
-            other_lines.setdefault("conllu:empty_nodes", []).append(line)
+            tokens.append(_token(cells, column))
     for start, end, cells in ranges:
         _space_multiword_token(tokens, start, end, cells)
     extra = {key: "\n".join(lines) for key, lines in other_lines.items()}
@@ -189,20 +184,11 @@ def _sentence(block: _Block, name: str, index: int, marks: list[Marks]) -> Sente
     return Sentence(name, tuple(tokens), extra, block.line)
 
 
-def _token(cells: list[str], items: list[str], rest: list[str], usual_space: str, in_range: bool) -> Token:
+def _token(cells: list[str], column: misc.Column) -> Token:
     _, _, lemma, upos, tag, features, head, deprel, deps, _ = ["" if cell == "_" else cell for cell in cells]
-    extra = {"conllu:deps": deps} if deps else {}
-    after = usual_space
-    if items:
-        after = misc.space_after(items, usual_space)
-        derived = None if in_range else misc.spacing_item(after, usual_space)
-        if kept := [item for item in rest if item != derived]:
-            extra["conllu:misc"] = "|".join(kept)
-        keys = [misc.key_of(item) for item in items]
-        if keys != misc.usual_order(keys):
-            extra["conllu:_order"] = "|".join(keys)
-    parent = None if not head else int(head) - 1 if int(head) else ROOT
-    return Token(cells[1], after, tag, lemma, upos, features, parent, deprel, extra or NO_EXTRA)
+    extra = {"conllu:deps": deps, **column.extra} if deps else column.extra
+    parent = None if not head else int(head) - 1 if head != "0" else ROOT
+    return Token(cells[1], column.after, tag, lemma, upos, features, parent, deprel, extra)
 
 
 def _space_multiword_token(tokens: list[Token], start: int, end: int, cells: list[str]) -> None:

@@ -150,6 +150,7 @@ def _is_homograph(line: str, token: Token) -> bool:
     return other is not None and other.form == token.form
 
 
+@lru_cache(maxsize=10_000)
 def _token(line: str) -> Token | None:
     match = _MORPHEME.fullmatch(line)
     token = _morpheme(match[1], match[2]) if match else None
@@ -182,25 +183,40 @@ def _phrases(
     if block.phrases and [(match[1], start) for match, start, _ in block.phrases[:2]] != [("*", 0), ("+", 0)]:
         raise chunk.error("a sentence must start with a * line and a + line", block.phrases[0][2])
     base_starts = {start for match, start, _ in block.phrases if match[1] == "+"}
-    for at, (match, start, line) in enumerate(block.phrases):
-        mark, dependency, features = match[1], match[2], match[3] or ""
-        later = (block.phrases[following] for following in range(at + 1, len(block.phrases)))
-        ends = (begin for other, begin, _ in later if mark == "+" or other[1] == "*")
-        end = next(ends, len(block.tokens))
+    for at, ((match, start, line), end) in enumerate(zip(block.phrases, _ends(block), strict=True)):
+        mark, dependency, features = match.groups("")
         if end == start or start not in base_starts:
             raise chunk.error("this phrase has no morpheme, or no + line", line)
-        rels = list(_REL.finditer(features))
-        rest = _REL.sub("", features) if rels else features
+        rels = list(_REL.finditer(features)) if features else []
+        rest = _outside(rels, features) if rels else features
         if "<rel " in rest:
             raise chunk.error(
                 'malformed <rel>: it takes type, mode, target, sid and id="NUMBER", so ordered', line
             )
-        extra = {"knp:dependency": dependency, "knp:features": rest}
+        extra = {"knp:dependency": dependency} if dependency else {}
+        if rest:
+            extra["knp:features"] = rest
         if rels and rels[0].start():
             extra["knp:_rels_at"] = str(rels[0].start())
-        extra = {key: value for key, value in extra.items() if value}
         kind = BASE_PHRASE if mark == "+" else BUNSETSU
-        yield Span(f"p{before + at}", kind, (Piece(sentence, start, end),), extra=extra, line=line), rels
+        yield Span(f"p{before + at}", kind, (Piece(sentence, start, end),), "", "", extra, line), rels
+
+
+def _ends(block: _OpenSentence) -> list[int]:
+    """A base phrase ends where any next phrase starts, and a bunsetsu where the next bunsetsu does."""
+    ends, next_any, next_bunsetsu = [], len(block.tokens), len(block.tokens)
+    for match, start, _ in reversed(block.phrases):
+        ends.append(next_any if match[1] == "+" else next_bunsetsu)
+        next_any, next_bunsetsu = start, next_bunsetsu if match[1] == "+" else start
+    return ends[::-1]
+
+
+def _outside(matches: list[re.Match[str]], text: str) -> str:
+    rest, at = [], 0
+    for match in matches:
+        rest.append(text[at : match.start()])
+        at = match.end()
+    return "".join(rest) + text[at:]
 
 
 def _relations(

@@ -68,17 +68,9 @@ def project_files(chunk: Chunk) -> tuple[Source, dict[str, Source]]:
 
 
 def _places(project: Source, folders: list[str], name: str = "") -> list[Path]:
-    """Only those within the project's folder, since a project from elsewhere may name any path."""
-    folder = Path(project.path).parent
-    places = (
-        Path(os.path.normpath(folder / inner.replace("\\", "/") / name.replace("\\", "/"))) for inner in folders
-    )
-    return [place for place in places if _absolute(place).is_relative_to(_absolute(folder))]
-
-
-def _absolute(path: Path) -> Path:
-    """Unlike `resolve`, this leaves a link where it stands."""
-    return Path(os.path.normpath(path.absolute()))
+    """A project may name any folder of this machine, but no share on the network."""
+    paths = (Path(inner.replace("\\", "/"), name.replace("\\", "/")) for inner in folders)
+    return [Path(project.path).parent / path for path in paths if not path.as_posix().startswith("//")]
 
 
 def _find(project: Source, folders: list[str], name: str, naming: Element) -> Source:
@@ -88,9 +80,7 @@ def _find(project: Source, folders: list[str], name: str, naming: Element) -> So
             if Path(file).is_file():
                 return replace(project, path=file)
     wanted = str(Path(folders[0], name))[:200]
-    if places:
-        raise naming.error(f"there is no file {wanted} in the project's folder")
-    raise naming.error(f"{wanted} is outside the project's folder; move it in, and correct common_paths.xml")
+    raise naming.error(f"there is no file {wanted}" if places else f"{wanted} is on the network; copy it here")
 
 
 def _unlisted_levels(project: Source, folders: list[str]) -> dict[str, Source]:

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import NamedTuple
 
-from ...model.bridging import base_phrases
+from ...model.bridging import FUNCTION_WORDS, base_phrases
 from ...model.document import BUNSETSU, ROOT, Document, Sentence, Span, Token
 from .questions import Pieces
 
-_FUNCTION_WORDS = ("特殊", "助詞", "判定詞", "助動詞")
 _MARKING = ("case", "det", "nmod:poss")
 
 
@@ -104,6 +103,6 @@ def _head_and_marker(tokens: Sequence[Token]) -> tuple[Token, str]:
     `pairs` finds a head by a rule of its own, which also passes over a prefix and may find none. This one stays as
     it is, since stored models have weights for the tags and markers that it gives.
     """
-    tail = len(list(takewhile(lambda token: token.tag.startswith(_FUNCTION_WORDS), reversed(tokens[1:]))))
+    tail = len(list(takewhile(lambda token: token.tag.startswith(FUNCTION_WORDS), reversed(tokens[1:]))))
     end = len(tokens) - tail
     return tokens[end - 1] if tokens else Token(""), "".join(token.form for token in tokens[end:])

@@ -43,7 +43,9 @@ def read_data(
     text: bool = False,
     seed: int = 0,
 ) -> Data:
-    tables, (data, ones) = read_links(sources, base, inclusive, corpus, partial(_gathered, corpus, made, text))
+    tables, (data, ones) = read_links(sources, base, inclusive, partial(_gathered, corpus, made, text))
+    for table in tables:
+        table.require("antecedent", "training needs labelled links, not candidates")
     data.examples = _labelled(ones, tables)
     data.unjudged = len(ones) - len(data.examples)
     random.Random(seed).shuffle(data.made)
@@ -52,11 +54,9 @@ def read_data(
 
 
 def _gathered(
-    corpus: Corpus, made: bool, text: bool, tables: list[Table]
+    corpus: Corpus, made: bool, text: bool, addresses: set[str]
 ) -> tuple[Passages, tuple[Data, list[Occurrence]]]:
-    for table in tables:
-        table.require("antecedent", "training needs labelled links, not candidates")
-    wanted = sentences_of(cell for table in tables for cell in links.anaphors(table) + links.antecedents(table))
+    wanted = sentences_of(addresses)
     data, ones, passages, room = Data(), [], [], TEXT_LIMIT
     for own, looked_up, examples, sentences in corpus.map(partial(_in_document, wanted, made, text)):
         ones += own

@@ -25,6 +25,14 @@ def test_tables_and_standoff_files_mix_and_what_they_do_not_list_is_no_anaphor(s
     assert "documents read: 6" in said
 
 
+def test_the_corpus_is_read_once_however_many_standoff_files_there_are(shop, monkeypatch):
+    reading, times = corpustools.Corpus.map, []
+    monkeypatch.setattr(corpustools.Corpus, "map", lambda *given: times.append(1) or reading(*given))
+    read(shop, shop[1], shop[1])
+    corpustools.evaluate_one_anaphora(shop[1], shop[1], corpus=shop[0])
+    assert len(times) == 2
+
+
 def test_beside_rejections_an_unlisted_candidate_is_unknown(shop, write):
     labels, said = read(shop, write("a.tsv", f"{HEADER}{LINK}d0.5:4-5\t[NULL]\n"))
     assert len(labels) == 2 + 24
