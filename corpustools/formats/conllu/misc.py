@@ -7,14 +7,24 @@ from typing import NamedTuple
 from ...model.document import NO_EXTRA, Extra
 
 COREFERENCE_KEYS = ("Entity", "Bridge", "SplitAnte", "SenseAnte")
+_COREFERENCE = re.compile(rf"(?<![^|])({'|'.join(COREFERENCE_KEYS)})(?![^=|])=?([^|]*)")
 _ESCAPES = {" ": "s", "\t": "t", "\r": "r", "\n": "n", "|": "p", "\\": "\\"}
 _UNESCAPES = {letter: character for character, letter in _ESCAPES.items()}
 
 
-class Column(NamedTuple):
-    """`rest` is all but the `coreference` items; `extra` is what the token's own fields cannot say of it."""
+def take_coreference(text: str) -> tuple[dict[str, str], str]:
+    """The coreference items' values by key, and the column without those values, which then often repeats."""
+    parts = _COREFERENCE.split(text)
+    if len(parts) == 1:
+        return {}, text
+    values = dict(zip(parts[1::3], parts[2::3], strict=True))
+    del parts[2::3]
+    return values, "".join(parts)
 
-    coreference: dict[str, str]
+
+class Column(NamedTuple):
+    """`rest` is all but the coreference items; `extra` is what the token's own fields cannot say of it."""
+
     rest: str
     after: str
     extra: Extra
@@ -25,20 +35,15 @@ def read_column(text: str, usual_space: str, in_range: bool) -> Column:
     """`in_range` is for a word of a multiword token, whose spacing the range gives."""
     items = [] if text == "_" else text.split("|")
     keys = list(map(key_of, items))
-    found, rest = {}, []
-    for key, item in zip(keys, items, strict=True):
-        if key in COREFERENCE_KEYS:
-            found[key] = item[len(key) + 1 :]
-        else:
-            rest.append(item)
-    after = space_after(items, usual_space) if "Space" in text else usual_space
+    rest = [item for key, item in zip(keys, items, strict=True) if key not in COREFERENCE_KEYS]
+    after = space_after(items, usual_space)
     derived = None if in_range else spacing_item(after, usual_space)
     extra = {}
     if kept := [item for item in rest if item != derived]:
         extra["conllu:misc"] = "|".join(kept)
-    if len(keys) > 1 and keys != usual_order(keys):
+    if keys != usual_order(keys):
         extra["conllu:_order"] = "|".join(keys)
-    return Column(found, "|".join(rest), after, extra or NO_EXTRA)
+    return Column("|".join(rest), after, extra or NO_EXTRA)
 
 
 def key_of(item: str) -> str:

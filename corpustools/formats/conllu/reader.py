@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from ...files import Source
@@ -68,11 +69,11 @@ def read(chunk: Chunk, wanted: Wanted) -> Document:
     for index, block in enumerate(_blocks(chunk, text)):
         own = next((match[1] for line in block.comments if (match := SENTENCE_ID.match(line))), "")
         name = sentence_id(own, chunk.id, index + 1)
-        _check_numbering(chunk, block)
-        faults += _stray_heads(block)
+        length = _checked_length(chunk, block)
+        faults += _stray_heads(block, length)
         faults += _other_text(block) if wanted.everything else ()
         if _is_wanted(block, name, wanted):
-            sentences.append(_sentence(block, name, index, marks))
+            sentences.append(_sentence(block, name, index, length, marks))
         else:
             sentences.append(Sentence(name, (), line=block.line))
     if not sentences:
@@ -116,24 +117,33 @@ def _is_cut_off(block: _Block) -> bool:
     return not block.rows or (stated != words and stated.startswith(words))
 
 
-def _check_numbering(chunk: Chunk, block: _Block) -> None:
-    count = 0
+def _checked_length(chunk: Chunk, block: _Block) -> int:
+    """The number of words, whose IDs must count from 1."""
+    count, ranges = 0, []
     for number, cells in block.rows:
         if cells[0] == str(count + 1):
             count += 1
-        elif not (_RANGE.fullmatch(cells[0]) or _EMPTY_NODE.fullmatch(cells[0])):
+        elif words := _RANGE.fullmatch(cells[0]):
+            ranges.append((number, words))
+        elif not _EMPTY_NODE.fullmatch(cells[0]):
             raise chunk.error(f"the ID {cells[0]!r} stands where {count + 1} should", number)
-    for number, cells in block.rows:
-        if "-" in cells[0] and (words := _RANGE.fullmatch(cells[0])) and int(words[1]) > count:
-            raise chunk.error(f"the range {cells[0]} goes past the sentence's {count} words", number)
+    for number, words in ranges:
+        if int(words[1]) > count:
+            raise chunk.error(f"the range {words[0]} goes past the sentence's {count} words", number)
+    return count
 
 
-def _stray_heads(block: _Block) -> Iterator[Fault]:
+@lru_cache(maxsize=128)
+def _possible_heads(length: int) -> frozenset[str]:
+    return frozenset({"_", *map(str, range(length + 1))})
+
+
+def _stray_heads(block: _Block, length: int) -> Iterator[Fault]:
     """Each is also blanked, so that reading can go on."""
-    known = {"_", "0", *(cells[0] for _, cells in block.rows if cells[0].isdecimal())}
+    known = _possible_heads(length)
     for number, cells in block.rows:
         if cells[6] not in known:
-            yield Fault(f"the HEAD {cells[6]!r} is not among the sentence's {len(known) - 2} words", number)
+            yield Fault(f"the HEAD {cells[6]!r} is not among the sentence's {length} words", number)
             cells[6] = "_"
 
 
@@ -142,7 +152,8 @@ def _other_text(block: _Block) -> Iterator[Fault]:
     surface, covered = [], 0
     for _, cells in block.rows if stated is not None else ():
         if cells[0].isdecimal():
-            surface += [cells[1]] if int(cells[0]) > covered else []
+            if not covered or int(cells[0]) > covered:
+                surface.append(cells[1])
         elif words := _RANGE.fullmatch(cells[0]):
             surface.append(cells[1])
             covered = int(words[1])
@@ -156,9 +167,8 @@ def _is_wanted(block: _Block, name: str, wanted: Wanted) -> bool:
     return wanted.sentences is None or name in wanted.sentences
 
 
-def _sentence(block: _Block, name: str, index: int, marks: list[Marks]) -> Sentence:
+def _sentence(block: _Block, name: str, index: int, length: int, marks: list[Marks]) -> Sentence:
     """Also adds the sentence's coreference items to `marks`."""
-    length = sum(cells[0].isdecimal() for _, cells in block.rows)
     tokens: list[Token] = []
     ranges: list[tuple[int, int, list[str]]] = []
     other_lines: dict[str, list[str]] = {}
@@ -168,9 +178,10 @@ def _sentence(block: _Block, name: str, index: int, marks: list[Marks]) -> Sente
             other_lines.setdefault("conllu:multiword_tokens", []).append("\t".join(cells))
             continue
         in_range = bool(ranges) and len(tokens) < ranges[-1][1]
-        column = misc.read_column(cells[9], "\n" if len(tokens) + 1 == length else " ", in_range)
-        if column.coreference:
-            marks.append(Marks(index, len(tokens), cells[0], number, column.coreference))
+        coreference, others = misc.take_coreference(cells[9])
+        column = misc.read_column(others, "\n" if len(tokens) + 1 == length else " ", in_range)
+        if coreference:
+            marks.append(Marks(index, len(tokens), cells[0], number, coreference))
         if "." in cells[0]:
             other_lines.setdefault("conllu:empty_nodes", []).append("\t".join([*cells[:9], column.rest or "_"]))
         else:
@@ -185,10 +196,18 @@ def _sentence(block: _Block, name: str, index: int, marks: list[Marks]) -> Sente
 
 
 def _token(cells: list[str], column: misc.Column) -> Token:
-    _, _, lemma, upos, tag, features, head, deprel, deps, _ = ["" if cell == "_" else cell for cell in cells]
-    extra = {"conllu:deps": deps, **column.extra} if deps else column.extra
-    parent = None if not head else int(head) - 1 if head != "0" else ROOT
-    return Token(cells[1], column.after, tag, lemma, upos, features, parent, deprel, extra)
+    _, form, lemma, upos, tag, features, head, deprel, deps, _ = cells
+    return Token(
+        form,
+        column.after,
+        "" if tag == "_" else tag,
+        "" if lemma == "_" else lemma,
+        "" if upos == "_" else upos,
+        "" if features == "_" else features,
+        None if head == "_" else int(head) - 1 if head != "0" else ROOT,
+        "" if deprel == "_" else deprel,
+        column.extra if deps in ("_", "") else {"conllu:deps": deps, **column.extra},
+    )
 
 
 def _space_multiword_token(tokens: list[Token], start: int, end: int, cells: list[str]) -> None:
