@@ -57,7 +57,7 @@ def agree(as_json: bool, minimum: float | None, output: str | None, to: str | No
       corpustools agree a.ana b.ana c.ana --candidates mined.tsv
     """
     from corpustools import agreement
-    from corpustools.files import write_text
+    from corpustools.outputs import write_text
     from corpustools.tables.writing import write_table
 
     by, confusion = asked["by"], asked["confusion"]

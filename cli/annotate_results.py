@@ -20,7 +20,7 @@ def status(study: str, price: float | None, as_json: bool, output: str | None) -
       corpustools annotate status study.db --price 17.7
     """
     from corpustools.annotation import status_summary, study_status
-    from corpustools.files import write_text
+    from corpustools.outputs import write_text
 
     found = study_status(study, price=price)
     if as_json:

@@ -113,7 +113,7 @@ def _check(tables: list["TableFile"], output: str | None) -> None:
 
 
 def _show(result: dict[str, Any], summary: Callable[[dict[str, Any]], str] | None, output: str | None) -> None:
-    from corpustools.files import write_text
+    from corpustools.outputs import write_text
 
     if summary:
         write_text(summary(result), output)

@@ -117,15 +117,15 @@ class ProgressBar:
 
 
 def write_json(value: object, output: str | None) -> None:
-    from corpustools.files import write_text
+    from corpustools.outputs import write_text
 
     write_text(json.dumps(value, ensure_ascii=False, indent=2, allow_nan=False) + "\n", output)
 
 
 def report_faults(faults: Sequence[Exception], output: str | None) -> None:
     """A check's result: a line a fault, and exit status 3 if there is one."""
-    from corpustools.files import write_text
     from corpustools.notes import remark
+    from corpustools.outputs import write_text
 
     write_text("".join(f"{fault}\n" for fault in faults), output)
     if faults:

@@ -46,7 +46,7 @@ def split(
       corpustools split GUM --stratify 'GUM_([a-z]+)' -o splits
     """
     from corpustools import inspection
-    from corpustools.files import is_folder
+    from corpustools.outputs import is_folder
     from corpustools.tables.writing import write_table
 
     table = inspection.split(inputs, ratios=ratios, folds=folds, seed=seed, stratify=stratify, keep=keep)

@@ -68,7 +68,7 @@ def write(
       corpustools mine BNC | corpustools standoff write -o candidates.ana
     """
     from corpustools.conversion.standoff import write_standoff
-    from corpustools.files import write_text
+    from corpustools.outputs import write_text
 
     write_text(write_standoff(table, base=base, inclusive=inclusive, min_score=min_score, top=top), output)
 

@@ -32,7 +32,7 @@ def stats(
       corpustools standoff read gold.ana | corpustools stats --corpus BNC --report summary.html
     """
     from corpustools import inspection
-    from corpustools.files import write_text
+    from corpustools.outputs import write_text
 
     result = inspection.stats(inputs, corpus=corpus, min_score=min_score, top=top)
     if report:

@@ -1,6 +1,7 @@
 """`corpustools` and `python -m corpustools` start here."""
 
 import os
+import signal
 import sys
 from importlib import import_module
 
@@ -9,7 +10,10 @@ def main() -> None:
     if sys.getfilesystemencoding() == "ascii" and "utf8" not in sys._xoptions:
         # Python has then garbled every other character of the arguments, and cannot name such a file.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
-    import_module("corpustools.cli.main").main(prog_name="corpustools")
+    try:
+        import_module("corpustools.cli.main").main(prog_name="corpustools")
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # the work is over, and Python has yet to clear up after it
 
 
 if __name__ == "__main__":

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from . import notes
 from .errors import InputError
-from .files import PathLike, open_output
+from .files import PathLike
+from .outputs import open_output
 
 
 def copy_samples(folder: PathLike) -> None:

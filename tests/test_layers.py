@@ -15,6 +15,7 @@ FOUNDATION = (
     "limits",
     "metering",
     "files",
+    "outputs",
     "model",
     "tables",
     "formats",

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from .. import __version__
 from ..errors import UsageError
-from ..files import PathLike, write_text
+from ..files import PathLike
 from ..judgments import Names, Reading, Tables, names, read_judgments, read_rulings, read_spans
+from ..outputs import write_text
 from ..tables.reading import TableLike
 from .distances import LEVELS
 from .measures import DEFAULT_MEASURES, MEASURES

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, UsageError
-from ..files import PathLike, replacing
+from ..files import PathLike
 from ..model.document import Sentence, Token
+from ..outputs import replacing
 from .answers import Answer, Key, checked_answer
 from .layout import APPLICATION_ID, FORMAT_VERSION
 from .questions import Question

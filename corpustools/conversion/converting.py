@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 from .. import notes
 from ..corpus import Corpus, CorpusLike, as_corpus
 from ..errors import CheckFailed, UsageError
-from ..files import PathLike, Source, is_folder
+from ..files import PathLike, Source
 from ..formats import FORMAT_NAMES, get_format
 from ..formats.base import Writer
 from ..model.document import Document
 from ..model.relations import VOCABULARY
+from ..outputs import is_folder
 from ..tables.reading import TableLike, read_table
 from .destinations import file_stem, write_file, write_folder
 from .linking import Additions

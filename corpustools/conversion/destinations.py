@@ -10,11 +10,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
+from urllib.parse import quote
 
 from .. import notes
 from ..errors import InputError, UsageError
-from ..files import PathLike, Source, filling, is_stream, open_output, output_name, temporary_space, writing_to
+from ..files import PathLike, Source
 from ..formats.base import Writer
+from ..outputs import filling, is_stream, open_output, output_name, temporary_space, writing_to
 
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # on Windows
 _LONGEST_STEM = 200
@@ -24,6 +26,10 @@ _OUR_HEADER = "# Written by corpustools convert, which replaces this file unless
 def file_stem(name: str) -> str:
     """A document's id as a file name that can lead nowhere: what is unsafe is percent-encoded, as `a%2Fb`."""
     stem = re.sub(r"^[.-]|\.$|[^\w.+,=@()-]", lambda match: _encoded(match[0]), name)
+    try:
+        os.fsencode(stem)
+    except UnicodeEncodeError:  # a locale that lacks these characters
+        stem = quote(stem, safe="%+,=@()")
     stem = _encoded(stem[0]) + stem[1:] if _RESERVED.fullmatch(stem) else stem
     return _shortened(stem, name)
 

@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from .. import notes
 from ..errors import InputError
-from ..files import GZIP_MAGIC, STANDARD_STREAM, Source, temporary_space
+from ..files import GZIP_MAGIC, STANDARD_STREAM, Source
 from ..formats import FORMAT_NAMES, get_format
+from ..outputs import temporary_space
 
 HEAD_BYTES = 8192
 

@@ -4,7 +4,7 @@ import pickle
 import sqlite3
 from typing import Generic, TypeVar
 
-from ..files import temporary_space
+from ..outputs import temporary_space
 
 Entry = TypeVar("Entry")
 

@@ -1,14 +1,13 @@
 """Reading links tables and ANA/ANT files alike, and checking them against their corpus."""
 
 import os
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
 
-from ..conversion.standoff import ParsedStandoff
+from ..conversion.standoff import ParsedStandoff, is_standoff
 from ..corpus.discovery import head, rereadable
 from ..corpus.passages import Passages
 from ..model.address import is_address
@@ -17,7 +16,6 @@ from ..tables.reading import TableFile, TableLike, read_table
 from ..tables.table import Table
 
 Found = TypeVar("Found")
-_STANDOFF = re.compile(r"\s*(#.*\n\s*)*ANA[\s,;].*\d", re.IGNORECASE)
 
 
 def read_links(
@@ -40,7 +38,7 @@ def _opened(source: TableLike, base: int, inclusive: bool) -> Table | ParsedStan
     if not isinstance(source, TableFile):
         return read_table(source)
     file = rereadable(source.source)
-    if file.suffix in (".ana", ".ant") or _STANDOFF.match(head(file)):
+    if is_standoff(file, head(file)):
         return ParsedStandoff(file, base, inclusive)
     return read_table(replace(source, path=file.path, copy_of=file.copy_of))
 

@@ -13,9 +13,10 @@ from .. import notes
 from ..corpus import Corpus
 from ..corpus.inputs import Inputs, sort_inputs
 from ..errors import InputError, UsageError
-from ..files import PathLike, Source, filling, write_text
+from ..files import PathLike, Source
 from ..formats.base import bare_lines
 from ..model.document import Document, clean_id
+from ..outputs import filling, write_text
 from ..tables.reading import TableLike, read_table
 from ..tables.rows import Rows
 

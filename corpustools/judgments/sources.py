@@ -1,15 +1,15 @@
 """Opening each input as what it is: a table, an annotation tool's export or an ANA/ANT file."""
 
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from .. import notes
+from ..conversion.standoff import is_standoff, read_standoff
+from ..corpus import Corpus
 from ..errors import InputError, UsageError
 from ..tables.reading import TableFile, TableLike, parse_table, read_table
 from ..tables.table import Table
@@ -17,13 +17,8 @@ from . import doccano, exports, label_studio, mturk
 from .pile import Part
 from .settings import Reading
 
-if TYPE_CHECKING:
-    from ..corpus import Corpus
 
-_STANDOFF_START = re.compile(r"\s*(#.*\n\s*)*ANA([\s,;]+)[^\s,;]+([\s,;]+\d+){2}", re.IGNORECASE)
-
-
-def read_parts(tables: Sequence[TableLike], reading: Reading, corpus: "Corpus | None" = None) -> list[Part]:
+def read_parts(tables: Sequence[TableLike], reading: Reading, corpus: Corpus | None = None) -> list[Part]:
     """`corpus` is for ANA/ANT files, whose way of counting it checks."""
     inputs = _inputs(tables)
     opened = [_open(table, number, reading, corpus) for number, table in enumerate(inputs, 1)]
@@ -61,14 +56,12 @@ def _inputs(tables: Sequence[TableLike]) -> list[TableLike]:
     return inputs
 
 
-def _open(table: TableLike, number: int, reading: Reading, corpus: "Corpus | None") -> Part | list[exports.Task]:
+def _open(table: TableLike, number: int, reading: Reading, corpus: Corpus | None) -> Part | list[exports.Task]:
     if not isinstance(table, TableFile):
         return Part(read_table(table), None, number)
     source = table.source
-    if source.suffix in (".ana", ".ant"):
-        return Part(_standoff(table, reading, corpus), source, number, standoff=True)
     data = source.read_bytes()
-    if _STANDOFF_START.match(data[:2000].decode(source.codec, "ignore")):
+    if is_standoff(source, data[:2000].decode(source.codec, "ignore")):
         if not Path(table.path).is_file():
             raise InputError("ANA/ANT is read from a file that is named after its annotator", source.name)
         return Part(_standoff(table, reading, corpus), source, number, standoff=True)
@@ -78,9 +71,7 @@ def _open(table: TableLike, number: int, reading: Reading, corpus: "Corpus | Non
     return Part(parse_table(data, table, reading.expected_columns), source, number)
 
 
-def _standoff(file: TableFile, reading: Reading, corpus: "Corpus | None") -> Table:
-    from ..conversion.standoff import read_standoff
-
+def _standoff(file: TableFile, reading: Reading, corpus: Corpus | None) -> Table:
     rows = read_standoff(
         file.path, corpus=corpus, base=reading.base, inclusive=reading.inclusive, encoding=file.encoding
     )

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from .. import notes
 from ..corpus import CorpusLike, as_corpus
 from ..corpus.passages import Passage, Passages, sentences_of
-from ..files import PathLike, write_text
+from ..files import PathLike
 from ..model.address import NULL, is_address, parse_address
+from ..outputs import write_text
 from ..tables import links
 from ..tables.reading import TableLike, read_table
 from .charts import histogram, shaded

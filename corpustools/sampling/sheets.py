@@ -7,7 +7,8 @@ from pathlib import Path
 
 from .. import notes
 from ..errors import InputError, UsageError
-from ..files import PathLike, filling
+from ..files import PathLike
+from ..outputs import filling
 from ..tables.reading import TableLike, read_table
 from ..tables.rows import Row, Rows
 from ..tables.writing import write_table

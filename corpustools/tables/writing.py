@@ -11,7 +11,8 @@ from itertools import chain, islice
 from typing import IO, Any
 
 from ..errors import UsageError
-from ..files import PathLike, Source, open_output
+from ..files import PathLike, Source
+from ..outputs import open_output
 from . import SUFFIXES, TABLE_FORMATS
 from .cells import cell_text, guard_formula
 from .rows import Row, Rows

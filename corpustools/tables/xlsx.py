@@ -19,7 +19,7 @@ from openpyxl.utils import get_column_letter
 
 from .. import limits, notes
 from ..errors import InputError, UsageError
-from ..files import temporary_space
+from ..outputs import temporary_space
 from .cells import cell_text, stored_text
 from .grid import SAMPLE_ROWS, build_table, columns_of, filled, find_header
 from .rows import Rows

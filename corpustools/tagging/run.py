@@ -10,10 +10,11 @@ from .. import notes
 from ..corpus import Corpus, CorpusLike
 from ..corpus.executor import run_in_order
 from ..errors import InputError, UsageError
-from ..files import PathLike, Source, open_output
+from ..files import PathLike, Source
 from ..formats import get_format
 from ..formats.base import Writer
 from ..model.document import Document
+from ..outputs import open_output
 from .raw import tagged_text
 from .retagging import retagged
 from .taggers import get_tagger

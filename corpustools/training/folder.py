@@ -10,8 +10,9 @@ from typing import Any
 
 from .. import __version__
 from ..errors import InputError, UsageError
-from ..files import PathLike, is_stream, write_text
+from ..files import PathLike
 from ..interrupts import uninterrupted
+from ..outputs import is_stream, write_text
 from .entries import entry
 
 FORMAT = "corpustools-model"

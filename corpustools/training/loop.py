@@ -13,7 +13,7 @@ import torch
 
 from .. import notes
 from ..errors import UsageError
-from ..files import write_text
+from ..outputs import write_text
 from .checkpoints import Run, checksum
 from .curve import learning_curve
 from .devices import Device

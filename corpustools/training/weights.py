@@ -7,7 +7,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
 from ..errors import InputError
-from ..files import replacing
+from ..outputs import replacing
 from .folder import WEIGHTS
 
 Tensors = dict[str, torch.Tensor]

@@ -57,7 +57,13 @@ class StandoffFile:
 
 
 _GAP = r"(?<![\s,;])[\s,;]++"
+_START = re.compile(r"\s*(#.*\n\s*)*ANA[\s,;]+[^\s,;]+([\s,;]+\d+){2}", re.IGNORECASE)
 _LINE = re.compile(rf"(ANA|ANT){_GAP}(\S+?){_GAP}(\d{{1,9}}){_GAP}(\d{{1,9}})", re.IGNORECASE)
+
+
+def is_standoff(source: Source, head: str) -> bool:
+    """By its name, or by a whole first entry: a table may well start with an annotator called Ana."""
+    return source.suffix in (".ana", ".ant") or bool(_START.match(head))
 
 
 def parse(source: Source) -> StandoffFile:
