@@ -123,11 +123,11 @@ def test_a_document_with_too_many_pairs_is_refused_but_can_be_counted_or_cut(cap
 
 def test_a_variable_raises_a_limit(run, write, monkeypatch):
     path = write("a.xml", text("<p>" * 300 + WORD + "</p>" * 300))
-    run("mine", path, status=1)
+    run("stats", path, status=1)
     monkeypatch.setenv("CORPUSTOOLS_MAX_XML_DEPTH", "400")
-    assert len(run("mine", path).rows()) == 1
+    assert "2  tokens" in run("stats", path).stdout
     monkeypatch.setenv("CORPUSTOOLS_MAX_XML_DEPTH", "deep")
-    assert "CORPUSTOOLS_MAX_XML_DEPTH must be a whole number" in run("mine", path, status=2).stderr
+    assert "CORPUSTOOLS_MAX_XML_DEPTH must be a whole number" in run("stats", path, status=2).stderr
 
 
 def test_the_manual_states_each_limit():

@@ -32,10 +32,8 @@ def _sizes(data: bytes, metadata: pq.FileMetaData) -> Iterator[int]:
     groups = [metadata.row_group(at) for at in range(metadata.num_row_groups)]
     yield max(metadata.num_rows, sum(abs(group.num_rows) for group in groups)) * CELL_BYTES
     yield sum(abs(group.total_byte_size) for group in groups)
-    # Asking for a damaged column's metadata aborts the process, whereas starting to read it raises.
-    file = pq.ParquetFile(pa.BufferReader(data), metadata=metadata)
-    for at in range(metadata.num_row_groups):
-        next(file.iter_batches(1, [at], use_threads=False), None)
+    # Asking for a damaged column's metadata aborts the process, whereas a scan, which keeps nothing, raises.
+    pq.ParquetFile(pa.BufferReader(data), metadata=metadata).scan_contents()
     columns = [[group.column(at) for group in groups] for at in range(metadata.num_columns)]
     for at, chunks in enumerate(columns):
         width = max(metadata.schema.column(at).length, CELL_BYTES)
