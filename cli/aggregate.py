@@ -7,7 +7,7 @@ import click
 
 from corpustools.errors import UsageError
 
-from . import judgment_options, options
+from . import corpus_options, judgment_options, options
 from .arrow_start import start_arrow
 from .habits import Command
 
@@ -24,7 +24,7 @@ from .habits import Command
 @click.option("--by", type=click.Choice(["annotator"]), help="List each annotator's estimated competence.")
 @judgment_options.list_option("--keep", "A,B,...", "List only the items whose answer is one of these labels.")
 @judgment_options.reading("long", "wide", "counts")
-@options.corpus_option("Checks links and fills in their texts.")
+@corpus_options.corpus_option("Checks links and fills in their texts.")
 @options.table_arguments()
 @options.table_output
 def aggregate(output: str | None, to: str | None, **asked: Any) -> None:

@@ -8,7 +8,7 @@ import click
 from corpustools.errors import CheckFailed, UsageError
 from corpustools.tables import SUFFIXES
 
-from . import judgment_options, options
+from . import corpus_options, judgment_options, options
 from .arrow_start import start_arrow
 from .habits import Command, write_json
 
@@ -41,7 +41,9 @@ _LEVELS = ("nominal", "ordinal", "interval", "ratio", "linear", "quadratic", "ja
 @options.table_option("--gold", "The right label for some items, to measure accuracy.")
 @judgment_options.reading("long", "wide", "counts", "spans")
 @click.option("--extent", metavar="START-END", help="For --layout spans: where each text starts and ends.")
-@options.corpus_option("Checks links and fills in their texts; for spans, gives each document's length in tokens.")
+@corpus_options.corpus_option(
+    "Checks links and fills in their texts; for spans, gives each document's length in tokens."
+)
 @options.table_arguments()
 @options.table_output
 def agree(as_json: bool, minimum: float | None, output: str | None, to: str | None, **asked: Any) -> None:

@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from . import options
+from . import corpus_options, options
 from .annotate_people import exclude, links, verify
 from .annotate_results import backup, export, status
 from .habits import Command
@@ -35,7 +35,7 @@ def annotate() -> None:
     help="What to ask.",
 )
 @options.table_option("--candidates", "The table of pairs, or of mine.", required=True)
-@options.corpus_option("The corpus that the candidates point into.", required=True)
+@corpus_options.corpus_option("The corpus that the candidates point into.", required=True)
 @click.option(
     "--workers",
     type=int,

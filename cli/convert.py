@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from . import options
+from . import corpus_options, options
 from .habits import Command
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ def _list_formats(ctx: click.Context, param: click.Parameter, wanted: bool) -> N
 @click.command(cls=Command)
 @click.option(
     "--to",
-    shell_complete=options.formats,
+    shell_complete=corpus_options.formats,
     metavar="FORMAT",
     help="The format to write.  [default: by the name after -o]",
 )
@@ -30,7 +30,7 @@ def _list_formats(ctx: click.Context, param: click.Parameter, wanted: bool) -> N
 @click.option("--strict", is_flag=True, help="If anything would be lost, write nothing and exit with 3.")
 @options.table_option("--links", "Write this table's links into the corpus.")
 @options.link_choice
-@options.annotated_elsewhere
+@corpus_options.annotated_elsewhere
 @click.option(
     "--list",
     is_flag=True,
@@ -39,7 +39,7 @@ def _list_formats(ctx: click.Context, param: click.Parameter, wanted: bool) -> N
     callback=_list_formats,
     help="Show what each format holds.",
 )
-@options.corpus_arguments
+@corpus_options.corpus_arguments
 def convert(
     corpus: "Corpus",
     to: str | None,

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from . import options
+from . import corpus_options, options
 from .arrow_start import start_arrow
 from .habits import Command
 
@@ -33,7 +33,7 @@ def _values(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) 
     help="An expert label's score. Repeatable.  [default: essential=1, ambiguous=0.5, optional=0.25]",
 )
 @click.option("--report", type=click.Path(), metavar="FILE.html", help="Also write a page about the scores.")
-@options.corpus_or_tables("The corpus that votes or judgments point into.", gives_skip_bad=True)
+@corpus_options.corpus_or_tables("The corpus that votes or judgments point into.", gives_skip_bad=True)
 @options.table_output
 def essentiality(
     inputs: "Inputs",

@@ -8,7 +8,7 @@ import click
 from corpustools.errors import UsageError
 from corpustools.tables import SUFFIXES
 
-from . import options
+from . import corpus_options, options
 from .habits import Command, write_json
 from .standoff import base, inclusive
 
@@ -84,7 +84,9 @@ def bridging(tables: list["TableFile"], as_json: bool, output: str | None, **ask
 
 @evaluate.command("one-anaphora", cls=Command)
 @sides
-@options.corpus_option("Check both sides against this corpus, and also match antecedents by their head word.")
+@corpus_options.corpus_option(
+    "Check both sides against this corpus, and also match antecedents by their head word."
+)
 @options.link_choice
 @base
 @inclusive

@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from . import options
+from . import corpus_options, options
 from .habits import Command
 
 if TYPE_CHECKING:
@@ -11,8 +11,8 @@ if TYPE_CHECKING:
 
 @click.command(cls=Command)
 @click.option("--relation", "kinds", multiple=True, metavar="KIND", help="Only this kind. Repeatable, or A,B.")
-@options.annotated_elsewhere
-@options.corpus_arguments
+@corpus_options.annotated_elsewhere
+@corpus_options.corpus_arguments
 @options.table_output
 def links(
     corpus: "Corpus",

@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from . import options
+from . import corpus_options, options
 from .habits import Command
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     help="c5, c7, penn, upos or a file.  [default: recognised]",
 )
 @click.option("--all", "keep_all", is_flag=True, help="Also list each 'one' that matches nothing.")
-@options.corpus_arguments
+@corpus_options.corpus_arguments
 @options.table_output
 def mine(
     corpus: "Corpus", templates: str, tagset: str | None, keep_all: bool, output: str | None, to: str | None

@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from . import options
+from . import corpus_options, options
 from .habits import Command, write_json
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 )
 @click.option("--no-features", is_flag=True, help="Ignore the analyser's features where the corpus has them.")
 @click.option("--stats", is_flag=True, help="Print counts as JSON, in place of rows.")
-@options.corpus_arguments
+@corpus_options.corpus_arguments
 @options.table_output
 def pairs(
     corpus: "Corpus",

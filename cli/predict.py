@@ -2,13 +2,13 @@ from typing import Any
 
 import click
 
-from . import options, training_options
+from . import corpus_options, options, training_options
 from .habits import Command
 
 
 @click.command(cls=Command)
 @click.argument("model", shell_complete=options.offering())
-@options.corpus_arguments
+@corpus_options.corpus_arguments
 @options.table_option("--pairs", "Bridging: score these pairs.  [default: those of pairs --specials]")
 @click.option(
     "--max-distance",

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from . import options
+from . import corpus_options, options
 from .habits import Command
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ def _ratios(ctx: click.Context, param: click.Parameter, text: str | None) -> lis
     "--keep", type=options.PATH, metavar="DIR", help="Earlier id lists, whose documents stay where they are."
 )
 @options.seed
-@options.corpus_or_tables(None)
+@corpus_options.corpus_or_tables(None)
 @options.table_output
 def split(
     inputs: "Inputs",

@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from . import options
+from . import corpus_options, options
 from .habits import Command, report_faults
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def standoff() -> None:
 @options.file_arguments
 @base
 @inclusive
-@options.corpus_option("Check each span against this corpus, and fill in doc and the texts.")
+@corpus_options.corpus_option("Check each span against this corpus, and fill in doc and the texts.")
 @options.table_output
 def read(
     files: list[str],
@@ -77,7 +77,7 @@ def write(
 @options.file_arguments
 @base
 @inclusive
-@options.corpus_option("The corpus that the files point into.", required=True)
+@corpus_options.corpus_option("The corpus that the files point into.", required=True)
 @options.output_file
 def check(
     files: list[str], encoding: str | None, base: int, inclusive: bool, corpus: "Corpus", output: str | None

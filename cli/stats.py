@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from . import options
+from . import corpus_options, options
 from .habits import Command, write_json
 
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @click.option("--report", type=options.PATH, metavar="FILE.html", help="Also write a page with charts.")
 @options.link_choice
-@options.corpus_or_tables("The corpus that a table points into, for distances.")
+@corpus_options.corpus_or_tables("The corpus that a table points into, for distances.")
 @options.output_file
 def stats(
     inputs: "Inputs",

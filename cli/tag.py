@@ -4,7 +4,7 @@ import click
 
 from corpustools.errors import UsageError
 
-from . import options
+from . import corpus_options, options
 from .habits import Command
 
 
@@ -20,7 +20,7 @@ from .habits import Command
 @click.option("--lines", is_flag=True, help="End a sentence at every line end, not only at a blank line.")
 @options.output_file
 @click.option("--retag", is_flag=True, help="Read a corpus: keep its ids and tokens, drop its annotations.")
-@options.corpus_reading
+@corpus_options.corpus_reading
 def tag(
     files: list[str], encoding: str | None, tagger: str, lines: bool, output: str | None, retag: bool, **flags: Any
 ) -> None:
@@ -36,7 +36,7 @@ def tag(
     from corpustools import tagging
     from corpustools.corpus import Corpus
 
-    reading = options.take_reading(flags)
+    reading = corpus_options.take_reading(flags)
     if retag:
         tagging.tag(Corpus(files, encoding=encoding, **reading), output, tagger=tagger, lines=lines, retag=True)
         return

@@ -2,12 +2,12 @@ from typing import Any
 
 import click
 
-from . import options, training_options
+from . import corpus_options, options, training_options
 from .habits import write_json
 
 
 @click.command(cls=training_options.TrainingCommand)
-@options.corpus_option("The corpus that the tables point into.", required=True)
+@corpus_options.corpus_option("The corpus that the tables point into.", required=True)
 @training_options.training_tables
 @options.table_option("--dev", "Picks the best epoch, and calibrates the scores.", required=True)
 @training_options.model_output

@@ -2,13 +2,13 @@ from typing import Any
 
 import click
 
-from . import options, training_options
+from . import corpus_options, options, training_options
 from .habits import write_json
 from .standoff import base, inclusive
 
 
 @click.command("one-anaphora", cls=training_options.TrainingCommand)
-@options.corpus_option("The corpus that the links point into.", required=True)
+@corpus_options.corpus_option("The corpus that the links point into.", required=True)
 @training_options.training_tables
 @base
 @inclusive

@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from . import options
+from . import corpus_options, options
 from .habits import Command, report_faults
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     metavar="N",
     help="How many sentences before its anaphor any antecedent may lie.  [default: 2, for one-anaphora only]",
 )
-@options.corpus_or_tables("The corpus that a table points into.")
+@corpus_options.corpus_or_tables("The corpus that a table points into.")
 @options.output_file
 def validate(inputs: "Inputs", corpus: "Corpus | None", window: int | None, output: str | None) -> None:
     """List every fault of a corpus or a links table.

@@ -80,34 +80,36 @@ def recognise(source: Source) -> str | None:
 def find_files(source: Source, format: str | None) -> list[CorpusFile]:
     """The corpus files that one path stands for."""
     if Path(source.path).is_dir():
-        found = _in_folder(source, format)
-    elif name := recognise(source) if format is None else format:
-        found = [(source, name)]
-    elif "\0" in head(source) and source.suffix != ".xlsx":
+        return _in_folder(source, format)
+    if name := recognise(source) if format is None else format:
+        return [_sized(source, name)]
+    if "\0" in head(source) and source.suffix != ".xlsx":
         raise source.not_text(1)
-    else:
-        cause = "there is nothing in it" if not head(source).strip() else "cannot tell its format"
-        cause += " (raw text needs corpustools tag first)" * (source.suffix == ".txt")
-        raise InputError(f"{cause}; --from names one of {', '.join(FORMAT_NAMES)}", source.name)
+    cause = "there is nothing in it" if not head(source).strip() else "cannot tell its format"
+    cause += " (raw text needs corpustools tag first)" * (source.suffix == ".txt")
+    raise InputError(f"{cause}; --from names one of {', '.join(FORMAT_NAMES)}", source.name)
+
+
+def _sized(source: Source, format: str) -> CorpusFile:
     try:
-        return [CorpusFile(file, name, Path(file.path).stat().st_size) for file, name in found]
+        return CorpusFile(source, format, Path(source.path).stat().st_size)
     except OSError as error:
         raise InputError(str(error.strerror), error.filename) from None
 
 
-def _in_folder(folder: Source, format: str | None) -> list[tuple[Source, str]]:
-    files = [(file, recognise(file)) for file in files_in(folder)]
-    names = sorted({name for _, name in files if name})
+def _in_folder(folder: Source, format: str | None) -> list[CorpusFile]:
+    files = [_sized(file, recognise(file) or "") for file in files_in(folder)]
+    names = sorted({file.format for file in files} - {""})
     if format is None and len(names) > 1:
         raise InputError(f"this folder holds {' and '.join(names)} files; choose with --from", folder.name)
     chosen = format or (names[0] if names else None)
     # --from also speaks for files that nothing recognises, unless some are plainly in that format.
-    kept = [file for file, name in files if name == (chosen if chosen in names else None)]
-    if chosen is None or not kept:
+    taken = chosen if chosen in names else ""
+    if chosen is None or not any(file.format == taken for file in files):
         raise InputError(f"no {chosen or 'corpus'} file is in this folder; --from names a format", folder.name)
-    read = set(kept)
-    if skipped := [file for file, _ in files if file not in read and not get_format(chosen).is_companion(file)]:
+    others = (file.source for file in files if file.format != taken)
+    if skipped := [other for other in others if not get_format(chosen).is_companion(other)]:
         notes.count(
             f"files skipped that are no {chosen} corpus, such as {Path(skipped[0].path).name}", len(skipped)
         )
-    return [(file, chosen) for file in kept]
+    return [file if taken else file._replace(format=chosen) for file in files if file.format == taken]
