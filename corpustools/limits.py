@@ -42,11 +42,11 @@ PAIRS = Limit("CORPUSTOOLS_MAX_PAIRS", 5_000_000, "one document has more than {}
 REQUEST_BYTES = Limit("CORPUSTOOLS_MAX_REQUEST_BYTES", 65_536, "a request may have {} bytes")
 REQUESTS_A_MINUTE = Limit("CORPUSTOOLS_MAX_REQUESTS_A_MINUTE", 30_000, "a link may make {} requests a minute")
 
-UNPACKED_FREELY = 100 * MEGABYTE
-"""A small file may unpack to this much, however well it was packed."""
+UNPACKED_FREELY, CELLS_FREELY = 100 * MEGABYTE, 500 * MEGABYTE
+"""However well it was packed, a file may unpack to the first, and a table's cells may take the second."""
 
 
-def check_unpacking(packed: int, unpacked: int, path: str | None) -> None:
+def check_unpacking(packed: int, unpacked: int, path: str | None, freely: int = UNPACKED_FREELY) -> None:
     """Both sizes are in bytes."""
-    if unpacked > UNPACKED_FREELY:
+    if unpacked > freely:
         UNPACKING.check(unpacked / max(packed, 1), path)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from xml.sax.saxutils import escape, unescape
 
+from .. import notes
 from ..errors import InputError, UsageError
 from ..files import Source
 from ..model.document import Document, Fault, Sentence, Token, clean_id, make_sentence, sentence_id
@@ -28,7 +29,9 @@ def recognise(source: Source, head: str) -> bool:
     if source.suffix in (".vrt", ".vert", ".vertical"):
         return True
     head = head.replace("\r", "\n")
-    tags_then_token = re.match(r"\s*+(?:<.*>[\t ]*\n\s*+)++[^\t\n<]+\t[\t ]*\S.*\n", head)
+    tags_then_token = re.match(
+        r"\s*+(?:<.*>[\t ]*\n\s*+)++(?:[^\t\n<]+\t[\t ]*\n){0,20}+[^\t\n<]+\t[\t ]*\S.*\n", head
+    )
     return bool(tags_then_token and re.search(r"^ *<(text|doc|s)\b", head, re.MULTILINE))
 
 
@@ -62,9 +65,11 @@ def _lines(source: Source) -> Iterator[tuple[int, str]]:
         if "\0" in line:
             raise source.not_text(number)
         if "<" in line and "\t" not in line.strip() and _SEVERAL_TAGS.fullmatch(line):
-            yield from ((number, tag) for tag in _WHOLE_TAG.findall(line))
-        else:
-            yield number, line
+            tags = _WHOLE_TAG.findall(line)
+            if all(map(_TAG.fullmatch, tags)):  # and not the token <3><3>
+                yield from ((number, tag) for tag in tags)
+                continue
+        yield number, line
 
 
 def _tag(line: str) -> re.Match[str] | None:
@@ -129,7 +134,7 @@ class _Reading:
 def read(chunk: Chunk, wanted: Wanted) -> Document:
     lines, named = chunk.data
     if not any(line.strip() for _, line in lines):
-        raise chunk.error("the file holds no vertical text")
+        notes.count("empty files, each read as a document without tokens")
     columns = list(named or _USUAL)
     fields, reading, extra = _fields(columns), _Reading(chunk), {}
     unclosed, number = "", chunk.line

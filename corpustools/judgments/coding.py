@@ -1,7 +1,9 @@
 """Columns of text as integer codes, on which all counting is done."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +13,7 @@ from numpy.typing import NDArray
 
 Codes = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
+_NO_VARIANT_KANJI = re.compile("[^\uf900-\ufaff\U0002f800-\U0002fa1f]+")  # NFC would make them the usual ones
 
 
 class Coded(NamedTuple):
@@ -32,26 +35,28 @@ class Coded(NamedTuple):
 
 
 def encode(column: pa.ChunkedArray) -> Coded:
-    """Texts that are the same once `tidied` get one code."""
+    """Texts that are the same once `tidied` get one code, and the first's spelling: it may be an address."""
     chunks = pc.dictionary_encode(column).chunks  # which share one dictionary
     if not chunks:
         return Coded(np.empty(0, np.int32), pa.array([], pa.string()))
     codes, texts = np.concatenate([chunk.indices.to_numpy() for chunk in chunks]), chunks[-1].dictionary
     del chunks
     pa.default_memory_pool().release_unused()  # what follows is NumPy's, which cannot use Arrow's spare memory
-    trimmed = tidied(texts)
-    if trimmed.equals(texts):
+    keys = tidied(texts)
+    if keys.equals(texts):
         return Coded(codes, texts)
-    merged = pc.dictionary_encode(trimmed)
-    return Coded(merged.indices.to_numpy()[codes], merged.dictionary)
+    merged = pc.dictionary_encode(keys).indices.to_numpy()
+    firsts = np.unique(merged, return_index=True)[1]
+    return Coded(merged[codes], pc.utf8_trim_whitespace(texts.take(firsts)))
 
 
 def tidied(texts: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
-    """Without whitespace around them, and with accents joined to their letters, which macOS stores apart."""
+    """For comparing: without whitespace around them, and with the accents joined on that macOS stores apart."""
     trimmed = pc.utf8_trim_whitespace(texts)
     if pc.all(pc.string_is_ascii(trimmed), min_count=0).as_py():
         return trimmed
-    return pa.array([unicodedata.normalize("NFC", text) for text in trimmed.to_pylist()], pa.string())
+    composed = partial(_NO_VARIANT_KANJI.sub, lambda run: unicodedata.normalize("NFC", run[0]))
+    return pa.array(list(map(composed, trimmed.to_pylist())), pa.string())
 
 
 def combine(columns: Sequence[Codes]) -> Codes:

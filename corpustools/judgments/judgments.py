@@ -1,5 +1,6 @@
 """Judgments as parallel arrays of codes, with the way back to the rows that they came from."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -159,8 +160,9 @@ class Judgments:
             return None
         column = encode(self.pile.optional(name))
         texts = column.texts.to_pylist()
+        decimal_comma = self.pile.decimal_comma or any(re.fullmatch(r"\d+,\d\d?", text) for text in texts)
         try:
-            numbers = parse_numbers(texts, decimal_comma=self.pile.decimal_comma)
+            numbers = parse_numbers(texts, decimal_comma=decimal_comma)
         except AmbiguousNumber as ambiguity:
             notes.remark(f"The times in {name} are not used: {ambiguity}.")
             return None

@@ -10,7 +10,7 @@ import numpy as np
 
 from .. import notes
 from ..errors import InputError, UsageError, place
-from ..tables.cells import FULL_WIDTH, AmbiguousNumber, parse_number, parse_numbers, stored_text
+from ..tables.cells import FULL_WIDTH, AmbiguousNumber, parse_each, parse_number, parse_numbers, stored_text
 from .coding import Coded, Codes, natural_order
 from .settings import Reading
 
@@ -75,7 +75,7 @@ def read_labels(
 
     spelling = Spelling(reading.case_sensitive, decimal_comma)
     try:
-        parse_numbers([member for text in texts for member in members(text)], decimal_comma=decimal_comma)
+        _check_numbers([member for text in texts for member in members(text)], reading, decimal_comma)
     except AmbiguousNumber as ambiguity:
         holder = next(text for text in texts if ambiguity.text in members(text))
         raise refuse(holder, f"label {ambiguity}") from None
@@ -112,6 +112,14 @@ def _remark_on_rare_labels(
         places = ((name, refuse(text, "")) for name, text in sorted(rare.items()))
         shown = ", ".join(f"{name!r} ({place(at.path, at.line)})" for name, at in places)
         notes.remark(f"Rare labels, which may be typing errors: {shown}. --labels lists the right ones.")
+
+
+def _check_numbers(labels: list[str], reading: Reading, decimal_comma: bool) -> None:
+    """Among words, `1.100` is a code, and whether its point marks thousands does not matter."""
+    numbers = parse_each(labels, decimal_comma=decimal_comma)
+    words = {label.casefold() for label, number in zip(labels, numbers, strict=True) if number is None}
+    if words <= {"", *_MISSING_AMONG_NUMBERS, *map(str.casefold, reading.missing)}:
+        parse_numbers(labels, decimal_comma=decimal_comma)
 
 
 def _declared(reading: Reading, spelling: Spelling) -> dict[Key, str]:

@@ -9,10 +9,11 @@ import pyarrow.compute as pc
 
 from .. import notes
 from ..errors import InputError
+from ..tables.cells import parse_number
 from ..tables.rows import LINK_COLUMNS
 from ..tables.schema import column_key
 from ..tables.table import Table
-from .coding import Codes, encode
+from .coding import Codes, Floats, encode
 from .pile import Part, listed
 
 TIMES = "number of judgments"
@@ -26,6 +27,7 @@ _DESCRIPTIONS = {
     *("column1", "unnamed:0", "indexlevel0"),  # the row numbers of R and pandas
 }
 _SUMS = {"total", "sum"}
+_MEANS = {"mean", "average"}
 _LABELS_IF_COUNTED = {
     "anaphor",
     "antecedent",
@@ -36,13 +38,17 @@ _LABELS_IF_COUNTED = {
     "note",
     "comment",
     "remark",
+    "remarks",
     "template",
 }
 
 
 def from_wide(part: Part, keys: Sequence[str], kept: Sequence[str]) -> Part:
     """Each column that is not the item's, nor among `kept`, is an annotator's."""
-    columns = _value_columns(part, keys, kept, _DESCRIPTIONS | _SUMS | {"mean", "average"})
+    columns = _value_columns(part, keys, kept, _DESCRIPTIONS)
+    if summaries := _summaries(part.table, columns):
+        notes.remark(f"Columns that hold each row's sum or mean, and are no annotators: {listed(summaries)}.")
+        columns = [name for name in columns if name not in summaries]
     _refuse_description(part.table, columns)
     notes.remark(f"Columns read as annotators: {listed(columns)}.")
     cells = [chunk for name in columns for chunk in part.table.text(name).chunks]
@@ -90,6 +96,27 @@ def _value_columns(part: Part, keys: Sequence[str], kept: Sequence[str], descrip
     if len(described) == len(columns):
         raise InputError("there is no column of judgments beside the item's", part.table.name)
     return [name for name in columns if column_key(name) not in descriptions]
+
+
+def _summaries(table: Table, columns: Sequence[str]) -> list[str]:
+    """The columns called Sum or Mean that are so, to their last digit. An annotator may have that name too."""
+    named = [name for name in columns if column_key(name) in _SUMS | _MEANS]
+    others = [name for name in columns if name not in named]
+    if not named or len(others) < 2:
+        return []
+
+    def numbers(name: str) -> Floats:
+        return np.array([parse_number(cell, decimal_comma=True) for cell in table.strings(name)], float)
+
+    judged = np.ma.masked_invalid([numbers(name) for name in others])
+
+    def fits(name: str) -> bool:
+        true = judged.sum(axis=0) if column_key(name) in _SUMS else judged.mean(axis=0)
+        decimals = max((len(cell.replace(",", ".").partition(".")[2]) for cell in table.strings(name)), default=0)
+        errors = abs(true - np.ma.masked_invalid(numbers(name))).compressed()
+        return bool(len(errors) and (errors <= 0.5 * 10.0 ** -min(max(decimals, 1), 9) + 1e-12).all())
+
+    return list(filter(fits, named))
 
 
 def _refuse_description(table: Table, columns: Sequence[str]) -> None:

@@ -116,11 +116,13 @@ def _spans(pile: Pile) -> list[Stretch | None]:
     """A row with neither offset says that its annotator read the text."""
     spans: list[Stretch | None] = []
     columns = [pile.column(name, "spans have doc, annotator, start, end and label") for name in ("start", "end")]
-    for row, cells in enumerate(zip(*(column.to_pylist() for column in columns), strict=True)):
+    rows = list(zip(*(column.to_pylist() for column in columns), strict=True))
+    decimal_point = any(start.strip() == "0.000" for start, _ in rows)
+    for row, cells in enumerate(rows):
         if not "".join(cells).strip():
             spans.append(None)
             continue
-        start, end = map(_offset, cells)
+        start, end = (_offset(cell, decimal_point) for cell in cells)
         if start is None or end is None or end <= start:
             cause = f"{cells[0]}-{cells[1]} is no span: two whole numbers, the end exclusive"
             raise pile.error(row, f"{cause}, with no mark for thousands")
@@ -128,10 +130,10 @@ def _spans(pile: Pile) -> list[Stretch | None]:
     return spans
 
 
-def _offset(text: str) -> int | None:
-    """`12.0` is how a frame with gaps writes 12, but `12.000` may be 12000."""
+def _offset(text: str, decimal_point: bool) -> int | None:
+    """`12.0` is how a frame with gaps writes 12, but `12.000` may be 12000, unless the file has `0.000`."""
     try:
-        (number,) = parse_numbers([text.strip()], decimal_comma="." in text)
+        (number,) = parse_numbers([text.strip()], decimal_comma="." in text and not decimal_point)
     except AmbiguousNumber:
         return None
     return None if number is None or number % 1 else int(number)

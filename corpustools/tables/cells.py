@@ -63,12 +63,16 @@ def parse_number(text: str, *, decimal_comma: bool = False) -> float | None:
     return number if math.isfinite(number) else None
 
 
+def parse_each(texts: Collection[str], *, decimal_comma: bool = False) -> list[float | None]:
+    return [parse_number(text, decimal_comma=decimal_comma) for text in texts]
+
+
 def parse_numbers(texts: Collection[str], *, decimal_comma: bool = False) -> list[float | None]:
     """`parse_number` for the trimmed cells of one column.
 
     Where commas mark decimals, `1.234` is ambiguous too, unless a cell such as `0.5` shows that points do so.
     """
-    numbers = [parse_number(text, decimal_comma=decimal_comma) for text in texts]
+    numbers = parse_each(texts, decimal_comma=decimal_comma)
     numeric = [text for text, number in zip(texts, numbers, strict=True) if number is not None]
     if decimal_comma or any("," in text for text in numeric):
         pointed = [text for text in numeric if "." in text]

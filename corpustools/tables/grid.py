@@ -90,13 +90,18 @@ def _ends_in_totals(table: Table) -> bool:
     """Whether the last row is called Total, and has sums of the cells above it and nothing else."""
     if len(table) < 3 or _bare(table.data.column(0)[-1].as_py()).rstrip(":") not in _TOTAL:
         return False
-    columns = [cells for cells in map(table.strings, table.columns[1:]) if cells[-1]]
-    return bool(columns) and all(map(_ends_in_sum, columns))
-
-
-def _ends_in_sum(cells: Cells) -> bool:
-    *above, last = (parse_number(cell, decimal_comma=True) for cell in cells)
-    return last is not None and math.isclose(sum(filter(None, above)), last)
+    columns = [
+        [parse_number(cell, decimal_comma=True) for cell in cells if cell]
+        for cells in map(table.strings, table.columns[1:])
+        if cells[-1]
+    ]
+    numbers = [[number for number in column if number is not None] for column in columns]
+    # An item may be the word itself, and its labels a sum by chance; but then they are like those above.
+    return (
+        numbers == columns
+        and all(math.isclose(sum(above), last) for *above, last in numbers)
+        and any(above and last > max(above) for *above, last in numbers)
+    )
 
 
 def _bare(cell: str) -> str:

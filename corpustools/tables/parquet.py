@@ -19,7 +19,7 @@ def read_parquet(data: bytes, name: str) -> pa.Table:
     try:
         file, size = pq.ParquetFile(pa.BufferReader(data)), 0
         for part in _sizes(data, file.metadata):
-            limits.check_unpacking(_ALLOWANCE * len(data), size := size + part, name)
+            limits.check_unpacking(_ALLOWANCE * len(data), size := size + part, name, limits.CELLS_FREELY)
         table = file.read()
         table.validate(full=True)
     except (pa.ArrowException, OSError, UnicodeError) as error:

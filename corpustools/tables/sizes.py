@@ -20,4 +20,4 @@ def check_lines(data: bytes, name: str) -> None:
 
 def check_padding(given: int, rows: int, columns: int, name: str) -> None:
     """Refuse to fill a large grid up around a few `given` cells."""
-    limits.check_unpacking(given * CELL_BYTES, rows * columns * CELL_BYTES, name)
+    limits.check_unpacking(given * CELL_BYTES, rows * columns * CELL_BYTES, name, limits.CELLS_FREELY)

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from .cells import AmbiguousNumber, parse_numbers, stored_text
+from .cells import AmbiguousNumber, parse_each, parse_numbers, stored_text
 from .schema import aliases, column_key
 
 T = TypeVar("T")
@@ -113,10 +113,11 @@ class Table:
 
     def numbers(self, name: str) -> list[float | None]:
         """A column of numbers, `None` for an empty cell. Anything else is an error."""
+        parse = parse_each if column_key(name) == "score" else parse_numbers  # a score of 1.000 is no thousand
 
         def checked(texts: list[str]) -> list[float | None]:
             try:
-                numbers = parse_numbers(texts, decimal_comma=self.decimal_comma)
+                numbers = parse(texts, decimal_comma=self.decimal_comma)
             except AmbiguousNumber as ambiguity:
                 raise self._bad_cell(name, ambiguity.text, str(ambiguity)) from None
             for text, number in zip(texts, numbers, strict=True):

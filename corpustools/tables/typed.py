@@ -28,12 +28,10 @@ def typed_column(values: list[Any]) -> pa.Array:
     inner = (
         _kinds(member for value in values if type(value) is list for member in value) if list in kinds else set()
     )
-    if dict in kinds or inner & {list, dict}:
-        return text_column(values)
-    if kinds and all(len(own) < 2 or own == {int, float} for own in (kinds, inner)):
+    if kinds and dict not in kinds and all(len(own) < 2 or own == {int, float} for own in (kinds, inner)):
         with suppress(pa.ArrowException, OverflowError):
             return pa.array(values)
-    if list not in kinds:
+    if list not in kinds or dict in kinds or inner & {list, dict}:
         return text_column(values)
     lists = (value if value is None or type(value) is list else [value] for value in values)
     return pa.array([own and list(map(stored_text, own)) for own in lists], pa.list_(pa.string()))

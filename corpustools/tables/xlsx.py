@@ -56,7 +56,7 @@ def _load(data: bytes, name: str) -> dict[str, dict[int, list[str]]]:
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which hold no data
             workbook = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
             for title, line, row, weight in _rows(workbook, name):
-                limits.check_unpacking(len(data), size := size + weight, name)
+                limits.check_unpacking(len(data), size := size + weight, name, limits.CELLS_FREELY)
                 if filled(row):
                     sheets.setdefault(title, {})[line] = row
     except (InputError, UsageError):

@@ -120,9 +120,25 @@ def test_vertical_tags_may_be_indented_or_share_a_line(write):
     assert [(s.id, s.text(), s.line) for s in document.sentences] == [("d.1", "a", 1), ("x>y", "b", 3)]
 
 
-def test_an_empty_vertical_file_is_no_document(write):
-    with pytest.raises(InputError, match="line 1: the file holds no vertical text"):
-        content(write("a.vrt", "\n"))
+def test_an_empty_vertical_file_is_counted(run, write):
+    assert "empty files, each read as a document without tokens: 1" in run("stats", write("a.vrt", "\n")).stderr
+
+
+def test_a_vertical_token_may_look_like_tags_or_lack_its_own(write):
+    (document,) = Corpus(write("a.txt", "<s>\nx\t\ny\tN\n<3><3>\n<><>\n</s>\n"))
+    assert [token.form for token in document.sentences[0].tokens] == ["x", "y", "<3><3>", "<><>"]
+
+
+def test_brat_counts_a_byte_order_mark_also_where_a_span_ends_in_a_space(write):
+    write("a.txt", "\ufeffAb big cup")
+    (document,) = Corpus(write("a.ann", "T1\tX 4 8\tbig \n"))
+    assert document.text(document.spans[0].pieces).strip() == "big"
+
+
+def test_a_space_as_the_last_cell_of_a_webanno_row_is_a_cell(run, write, tmp_path):
+    source = write("a.vrt", "<s>\na\tN\ta\n \tS\t \nb\tN\tb\n</s>\n")
+    run("convert", source, "--to", "webanno", "-o", tmp_path / "a.tsv")
+    assert [token.tag for token in next(iter(Corpus(tmp_path / "a.tsv"))).sentences[0].tokens] == ["N", "S", "N"]
 
 
 def test_a_stored_whole_number_may_have_a_point(tmp_path, write):

@@ -194,3 +194,34 @@ def test_a_list_beside_lone_labels_is_still_a_set(run):
 def test_an_items_column_may_have_any_name_but_one_of_the_results(run):
     run("aggregate", "--item", "score", "--to", "parquet", input=LONG.replace("item", "score"))
     assert "rename" in run("aggregate", "--item", "tie", input=LONG.replace("item", "tie"), status=1).stderr
+
+
+def test_an_annotator_or_an_item_may_be_called_sum(alpha):
+    wide = "item,a,Sum\n1,1,1\n2,1,0\n3,0,0\nsum,1,1\n"
+    assert alpha("--layout", "wide", input=wide) == (4, 8, 8 / 15)
+    three = "item,a,b,Mean\n1,1,1,1\n2,1,0,1\n"
+    assert alpha("--layout", "wide", input=three)[:2] == (2, 6)
+    assert alpha("--layout", "wide", input="item,a,b\nx,0,0\ny,1,0\nz,0,1\ntotal,1,1\n")[0] == 4
+    assert alpha("--layout", "counts", input="item,question,remarks\n1,2,0\n2,1,1\n3,0,2\n4,2,0\n") == (
+        4,
+        8,
+        8 / 15,
+    )
+
+
+def test_an_address_keeps_its_own_spelling_and_variant_kanji_stay_apart(run, alpha):
+    rows = "".join(f"cafe\u0301.1:5-6\tcafe\u0301.1:1-2\t{who}\n" for who in "ab")
+    (row,) = run("aggregate", input="anaphor\tantecedent\tannotator\n" + rows).rows()
+    assert (row["anaphor"], row["antecedent"]) == ("cafe\u0301.1:5-6", "cafe\u0301.1:1-2")
+    assert alpha(input=LONG.replace("\n1,", "\n\ufa19,").replace("\n3,", "\n\u795e,")) == (4, 8, 8 / 15)
+
+
+def test_three_decimals_are_no_trouble_in_a_code_or_a_score(run, alpha):
+    assert alpha(input=WORDS.replace(",", ";").replace("yes", "1.100")) == (4, 8, 8 / 15)
+    scored = "anaphor;antecedent;score\ns.1:5-6;s.1:1-2;1.000\ns.1:5-6;s.1:0-1;0\n"
+    assert run("standoff", "write", "--top", input=scored).stdout.split()[-2:] == ["1", "2"]
+
+
+def test_nested_lists_pass_through_as_lists(run):
+    row = {"item": "a", "spans": [{"start": 0, "end": 1}], "places": [[0, 1], [2, 1]]}
+    assert json.loads(run("draw", "-n", 1, "--to", "jsonl", input=json.dumps(row)).stdout) == row

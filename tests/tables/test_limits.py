@@ -68,7 +68,7 @@ GREEDY = {
     "runs.parquet": (lambda: parquet(pa.nulls(10**6), 300), UNPACKS),
     "dictionary.parquet": (lambda: parquet(repeated("x" * 10**6, 2000)), UNPACKS),
     "list.parquet": (lambda: parquet(pa.ListArray.from_arrays([0, 2000], repeated("x" * 10**6, 2000))), UNPACKS),
-    "prefixes.parquet": (lambda: parquet(pa.repeat("x" * 10**5, 200), 10, **BY_PREFIX), UNPACKS),
+    "prefixes.parquet": (lambda: parquet(pa.repeat("x" * 10**5, 200), 30, **BY_PREFIX), UNPACKS),
     "short-rows.csv": (lambda: ",".join(f"c{n}" for n in range(20_000)) + "\n" + "x\n" * 20_000, UNPACKS),
     "own-keys.jsonl": (lambda: "".join(json.dumps({n: 1}) + "\n" for n in range(20_000)), UNPACKS),
 }

@@ -116,7 +116,7 @@ def test_the_end_of_a_large_file_is_read_like_its_start(write, last):
 
 def test_a_point_among_decimal_commas_could_mark_thousands(write):
     with pytest.raises(InputError, match=r"line 3: .*'1\.500' could be 1\.5000 or 1500"):
-        read_table(write("a.tsv", "item\tscore\n1\t2,5\n2\t1.500\n")).numbers("score")
+        read_table(write("a.tsv", "item\tvotes\n1\t2,5\n2\t1.500\n")).numbers("votes")
     pointed = write("b.csv", "item;score\n1;0.500\n2;1.000\n3;０．２５\n")
     assert read_table(pointed).numbers("score") == [0.5, 1, 0.25]
 

@@ -56,7 +56,7 @@ def split(source: Source) -> Iterator[Chunk]:
 
 def _matches(text: str, lines: list[str]) -> int:
     bounds = (re.match(r"T\S*\t\S+ (\d{1,9}) (\d{1,9})\t(.*)", line) for line in lines)
-    return sum(text[int(bound[1]) : int(bound[2])] == bound[3].rstrip() for bound in bounds if bound)
+    return sum(text[int(bound[1]) : int(bound[2])] in (bound[3], bound[3].rstrip()) for bound in bounds if bound)
 
 
 @dataclass

@@ -104,6 +104,12 @@ def _document(
     return Document(chunk.id, made, extra=extra, path=chunk.source.name, faults=tuple(faults))
 
 
+def _cells(text: str, width: int) -> list[str]:
+    """Without the blanks that an editor adds at the line's end. A cell may be a space, as a space's lemma is."""
+    cells = text.rstrip("\t ").split("\t") if text.strip() else []
+    return cells + list(filter(None, text.split("\t")[len(cells) : width]))
+
+
 def _blocks(chunk: Chunk) -> tuple[list[Layer], list[_Block]]:
     if not next(filter(None, map(str.strip, chunk.data)), "").startswith("#FORMAT=WebAnno TSV 3"):
         raise chunk.error("this file does not start with #FORMAT=WebAnno TSV 3")
@@ -124,8 +130,8 @@ def _blocks(chunk: Chunk) -> tuple[list[Layer], list[_Block]]:
             else:
                 blocks[-1].own_id = unescape(line.partition("=")[2])
         elif (row := _ROW.fullmatch(line)) and blocks and (blocks[-1].rows or not row[3]):
-            cells = row[7].rstrip("\t ").split("\t") if row[7].strip() else []
-            if len(cells) != (width := sum(len(layer.features) for layer in layers)):
+            width = sum(len(layer.features) for layer in layers)
+            if len(cells := _cells(row[7], width)) != width:
                 raise chunk.error(f"{len(cells)} columns of annotations, where the layers need {width}", number)
             blocks[-1].rows.append(Row(row[1], int(row[4]), int(row[5]), row[6], cells, number))
         elif line.strip() and not line.startswith("#"):
