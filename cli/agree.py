@@ -5,12 +5,12 @@ from typing import Any
 
 import click
 
-from corpustools.errors import CheckFailed, UsageError
+from corpustools.errors import UsageError
 from corpustools.tables import SUFFIXES
 
 from . import corpus_options, judgment_options, options
 from .arrow_start import start_arrow
-from .habits import Command, write_json
+from .habits import Command, verdict, write_json
 
 _MEASURES = "alpha, fleiss, percent, cohen, scott, bennett, brennan-prediger, ac1, ac2"
 _LEVELS = ("nominal", "ordinal", "interval", "ratio", "linear", "quadratic", "jaccard", "masi")
@@ -21,6 +21,7 @@ _LEVELS = ("nominal", "ordinal", "interval", "ratio", "linear", "quadratic", "ja
     "--measure",
     "NAME",
     f"{_MEASURES}; for spans alpha-u, f1-exact, f1-overlap. Repeatable.  [default: the first three]",
+    offered=[*_MEASURES.split(", "), "alpha-u", "f1-exact", "f1-overlap"],
 )
 @click.option(
     "--level",
@@ -69,13 +70,11 @@ def agree(as_json: bool, minimum: float | None, output: str | None, to: str | No
         raise UsageError("only --by and --confusion give a table; for the figures themselves, use --json")
     start_arrow()
     result = agreement.agree(**asked)
-    if as_json:
-        write_json(result, output)
-    elif by or confusion:
-        write_table(
-            agreement.confusion_table(result) if confusion else agreement.diagnosis_table(result), output, to
-        )
-    else:
-        write_text(agreement.summary(result), output)
-    if failed := list(agreement.failures(result, minimum)):
-        raise CheckFailed("; ".join(failed))
+    with verdict("; ".join(agreement.failures(result, minimum))):
+        if as_json:
+            write_json(result, output)
+        elif by or confusion:
+            table = agreement.confusion_table(result) if confusion else agreement.diagnosis_table(result)
+            write_table(table, output, to)
+        else:
+            write_text(agreement.summary(result), output)

@@ -2,10 +2,8 @@
 
 import click
 
-from corpustools.errors import CheckFailed
-
 from . import options
-from .habits import Command
+from .habits import Command, verdict
 from .study_options import URL_HELP, study_argument
 
 
@@ -68,6 +66,6 @@ def verify(study: str, codes: tuple[str, ...], annotator: str | None, output: st
 
     checked = verify_codes(study, codes or None, annotator=annotator)
     rows = list(checked.rows)
-    write_table(Rows(checked.columns, rows, checked.types), output, to)
-    if codes and (invalid := sum(row[1] != "valid" for row in rows)):
-        raise CheckFailed(f"not valid: {invalid:,} of {len(rows):,}")
+    invalid = sum(row[1] != "valid" for row in rows)
+    with verdict(f"not valid: {invalid:,} of {len(rows):,}" if codes and invalid else ""):
+        write_table(Rows(checked.columns, rows, checked.types), output, to)

@@ -10,6 +10,12 @@ if TYPE_CHECKING:
     from corpustools.tables.reading import TableFile
 
 
+def _writable_formats(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
+    from corpustools.conversion.converting import list_formats
+
+    return [name for name, holds in list_formats().items() if holds and name.startswith(typed)]
+
+
 def _list_formats(ctx: click.Context, param: click.Parameter, wanted: bool) -> None:
     if wanted:
         from corpustools.conversion.converting import list_formats
@@ -22,7 +28,7 @@ def _list_formats(ctx: click.Context, param: click.Parameter, wanted: bool) -> N
 @click.command(cls=Command)
 @click.option(
     "--to",
-    shell_complete=corpus_options.formats,
+    shell_complete=_writable_formats,
     metavar="FORMAT",
     help="The format to write.  [default: by the name after -o]",
 )

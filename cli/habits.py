@@ -8,8 +8,9 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Sequence
-from typing import Any, NoReturn
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any, NoReturn, TextIO
 
 import click
 
@@ -61,21 +62,24 @@ class Command(click.Command):
         except KeyboardInterrupt:
             ctx.exit(128 + signal.SIGINT)
         finally:
-            _drop_unwritable_output()
+            drop_if_unwritable(sys.stdout)
         _say([] if quiet else notes.lines())
 
 
-def _drop_unwritable_output() -> None:
-    """Python flushes standard output once more as it exits, and would complain then."""
+def drop_if_unwritable(stream: TextIO) -> None:
+    """Python flushes the standard streams once more as it exits, and would complain then."""
     try:
-        sys.stdout.flush()
+        stream.flush()
     except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _say(lines: list[str]) -> None:
+    """Notes that nobody can read do not change the exit status."""
     if lines:
-        click.echo("\n".join(lines), err=True)
+        with suppress(OSError):
+            click.echo("\n".join(lines), err=True)
+        drop_if_unwritable(sys.stderr)
 
 
 def _prepare_process() -> None:
@@ -87,7 +91,7 @@ def _prepare_process() -> None:
     if threading.current_thread() is threading.main_thread():
         for number in STOPPING:
             if signal.getsignal(number) == signal.SIG_DFL:  # not one that nohup ignores
-                signal.signal(number, _exit_on_signal)
+                signal.signal(number, signal.default_int_handler if number == signal.SIGINT else _exit_on_signal)
 
 
 def _exit_on_signal(number: int, frame: object) -> NoReturn:
@@ -122,12 +126,20 @@ def write_json(value: object, output: str | None) -> None:
     write_text(json.dumps(value, ensure_ascii=False, indent=2, allow_nan=False) + "\n", output)
 
 
+@contextmanager
+def verdict(failure: str) -> Iterator[None]:
+    """Around the writing of a check's result. A `failure` gives exit status 3, even if the reader has left."""
+    with suppress(BrokenPipeError):
+        yield
+    if failure:
+        raise CheckFailed(failure)
+
+
 def report_faults(faults: Sequence[Exception], output: str | None) -> None:
     """A check's result: a line a fault, and exit status 3 if there is one."""
     from corpustools.notes import remark
     from corpustools.outputs import write_text
 
-    write_text("".join(f"{fault}\n" for fault in faults), output)
-    if faults:
-        raise CheckFailed(f"{len(faults):,} fault{'s' * (len(faults) > 1)}")
+    with verdict(f"{len(faults):,} fault{'s' * (len(faults) > 1)}" if faults else ""):
+        write_text("".join(f"{fault}\n" for fault in faults), output)
     remark("no faults")

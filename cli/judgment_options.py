@@ -16,9 +16,10 @@ def _listed(ctx: click.Context, param: click.Parameter, given: Sequence[str]) ->
     return [name.strip() for row in rows for name in row or [""]]
 
 
-def list_option(flag: str, metavar: str, help: str) -> options.Decorator:
+def list_option(flag: str, metavar: str, help: str, offered: Sequence[str] = ()) -> options.Decorator:
     """An option that takes a list with commas, and may be repeated."""
-    return click.option(flag, metavar=metavar, multiple=True, callback=_listed, help=help)
+    complete = options.offering(*offered) if offered else None
+    return click.option(flag, metavar=metavar, multiple=True, callback=_listed, shell_complete=complete, help=help)
 
 
 item = click.option("--item", metavar="COLUMN", multiple=True, help="A column that names the item; repeatable.")

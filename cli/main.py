@@ -1,10 +1,14 @@
 """The `corpustools` command. A new command is one module and one name in `COMMANDS`."""
 
+import sys
 from importlib import import_module
+from typing import Any
 
 import click
 
 from corpustools import __version__
+
+from .habits import drop_if_unwritable
 
 COMMANDS = [
     "sample-data",
@@ -30,6 +34,13 @@ COMMANDS = [
 
 class Commands(click.Group):
     """Lists the commands in the order of the work, and loads only the one that runs."""
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return super().main(*args, **kwargs)
+        except OSError as error:  # in writing the help, before any command has started
+            drop_if_unwritable(sys.stdout)
+            sys.exit(f"Error: standard output: cannot write: {error.strerror}")
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return COMMANDS

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     "--without",
     multiple=True,
     metavar="RULE",
+    shell_complete=options.offering("nominal-predicate", "compound", "numeral", "formal-noun", "later-sentence"),
     help="Switch a rule off: nominal-predicate, compound, numeral, formal-noun or later-sentence. Repeatable.",
 )
 @click.option(

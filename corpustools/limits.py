@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from .errors import InputError, UsageError
 
 MEGABYTE = 1_000_000
+_UNDIVIDED = " (are the starts of its documents marked, as by # newdoc?)"
 
 
 @dataclass(frozen=True)
@@ -33,12 +34,18 @@ class Limit:
 
 
 LINE_MB = Limit("CORPUSTOOLS_MAX_LINE_MB", 32, "this line is longer than {} MB")
-DOCUMENT_MB = Limit("CORPUSTOOLS_MAX_DOCUMENT_MB", 256, "one document is larger than {} MB")
-DOCUMENT_LINES = Limit("CORPUSTOOLS_MAX_DOCUMENT_LINES", 10_000_000, "one document has more than {} lines")
+DOCUMENT_MB = Limit("CORPUSTOOLS_MAX_DOCUMENT_MB", 256, "one document is larger than {} MB" + _UNDIVIDED)
+DOCUMENT_LINES = Limit(
+    "CORPUSTOOLS_MAX_DOCUMENT_LINES", 10_000_000, "one document has more than {} lines" + _UNDIVIDED
+)
 XML_DEPTH = Limit("CORPUSTOOLS_MAX_XML_DEPTH", 200, "its XML is nested more than {} deep")
 XML_EXPANSION_MB = Limit("CORPUSTOOLS_MAX_XML_EXPANSION_MB", 10, "its XML entities expand to more than {} MB")
 UNPACKING = Limit("CORPUSTOOLS_MAX_UNPACKING", 200, "it unpacks to more than {} times its size")
-PAIRS = Limit("CORPUSTOOLS_MAX_PAIRS", 5_000_000, "one document has more than {} pairs (--max-distance cuts them)")
+PAIRS = Limit(
+    "CORPUSTOOLS_MAX_PAIRS",
+    5_000_000,
+    "one document has more than {} pairs (--max-distance or # newdoc cuts them)",
+)
 REQUEST_BYTES = Limit("CORPUSTOOLS_MAX_REQUEST_BYTES", 65_536, "a request may have {} bytes")
 REQUESTS_A_MINUTE = Limit("CORPUSTOOLS_MAX_REQUESTS_A_MINUTE", 30_000, "a link may make {} requests a minute")
 

@@ -17,10 +17,16 @@ def copy_samples(folder: PathLike) -> None:
     for path, content in samples.items():
         if path.exists() and path.read_bytes() != content:
             raise InputError("this differs from the sample of that name; name another folder", str(path))
-    for path, content in samples.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with open_output(path) as stream:
-            stream.write(content)
+    new = {part for path in samples for part in (path, *path.parents) if not part.exists()}
+    try:
+        for path, content in samples.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with open_output(path) as stream:
+                stream.write(content)
+    except BaseException:
+        for path in sorted(filter(Path.exists, new), reverse=True):
+            (path.unlink if path in samples else path.rmdir)()
+        raise
     notes.count(f"files copied to {folder}", len(samples))
 
 

@@ -35,7 +35,8 @@ def test_a_document_without_end_is_refused(capped, tmp_path, name, start):
     path = endless(tmp_path / name, start.encode())
     said = capped("stats", path, "--from", "bnc" if name == "a.xml" else "jsonl", megabytes=700)
     assert f"{name}" in said
-    assert "one document is larger than 256 MB; CORPUSTOOLS_MAX_DOCUMENT_MB" in said
+    assert "one document is larger than 256 MB" in said
+    assert "CORPUSTOOLS_MAX_DOCUMENT_MB" in said
 
 
 def test_a_document_of_countless_short_lines_is_refused(capped, write, conllu):

@@ -1,6 +1,7 @@
 """`aggregate`: from tables to one answer an item."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from .. import notes
@@ -74,7 +75,10 @@ def aggregate(
     judgments = read_judgments(tables, reading, candidates=candidates, corpus=corpus).in_order()
     for warning in judgments.warnings:
         notes.remark(f"Warning: {warning}")
-    ruled = {} if decisions is None else read_rulings(decisions, judgments, reading, "decisions")
+    ruled: dict[int, str] = {}
+    if decisions is not None:
+        ruled, wording = read_rulings(decisions, judgments, reading, "decisions", corpus)
+        judgments = replace(judgments, wording={**judgments.wording, **wording})
     outcomes = settle(judgments, METHODS[method], ruled)
     notes.count("items", judgments.size)
     notes.count("items settled by --decisions", len(ruled), even_zero=decisions is not None)

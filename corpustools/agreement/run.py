@@ -87,7 +87,7 @@ def agree(
     else:
         kept = [name for name in (*groups, resample) if name and name not in _DIAGNOSES]
         judgments = read_judgments(tables, reading, candidates=candidates, corpus=corpus, kept=kept)
-        right = None if gold is None else read_rulings(gold, judgments, reading, "gold labels")
+        right = None if gold is None else read_rulings(gold, judgments, reading, "gold labels", corpus).labels
         measured = partial(judged_result, judgments, right=right)
         reading = replace(reading, item=tuple(judgments.keys))
     result = measured(request) | {"signature": _signature(request, reading, stretch, candidates is not None)}

@@ -29,6 +29,11 @@ def run_in_order(
         yield from map(job, chain(first, tasks))
         return
 
+    from multiprocessing import current_process
+
     from .workers import run_on_workers
 
+    if current_process().daemon:  # as in another pool's worker, which may start no process
+        yield from map(job, chain(first, tasks))
+        return
     yield from run_on_workers(job, chain(first, tasks), len(first))

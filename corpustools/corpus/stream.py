@@ -118,7 +118,8 @@ class Corpus:
                     if (bad := bad + 1) <= _NAMED_FAULTS:
                         notes.remark(f"skipped: {outcome}")
                 else:
-                    hint = "" if on_fault or "encoding" in outcome.cause else " (--skip-bad goes on without it)"
+                    has_remedy = on_fault or "encoding" in outcome.cause or "raises the limit" in outcome.cause
+                    hint = "" if has_remedy else " (--skip-bad goes on without it)"
                     _handle(InputError(outcome.cause + hint, outcome.path, outcome.line), on_fault)
         _account(read, sorted(unseen))
 

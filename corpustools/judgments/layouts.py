@@ -12,6 +12,7 @@ from ..errors import InputError
 from ..tables.cells import parse_number
 from ..tables.rows import LINK_COLUMNS
 from ..tables.schema import column_key
+from ..tables.summaries import MEANS, SUMS, rounding
 from ..tables.table import Table
 from .coding import Codes, Floats, encode
 from .pile import Part, listed
@@ -26,8 +27,6 @@ _DESCRIPTIONS = {
     *("remark", "remarks"),
     *("column1", "unnamed:0", "indexlevel0"),  # the row numbers of R and pandas
 }
-_SUMS = {"total", "sum"}
-_MEANS = {"mean", "average"}
 _LABELS_IF_COUNTED = {
     "anaphor",
     "antecedent",
@@ -64,7 +63,7 @@ def from_counts(part: Part, keys: Sequence[str], kept: Sequence[str]) -> Part:
     counts = {name: _whole_numbers(part.table, name) for name in columns}
     total = sum(counts.values())
     for name in list(counts):
-        if column_key(name) in (*_SUMS, "n") and np.array_equal(2 * counts[name], total):
+        if column_key(name) in (*SUMS, "n") and np.array_equal(2 * counts[name], total):
             notes.remark(f"The column {name!r} is the sum of the others, and no label.")
             del counts[name]
     labels = list(counts)
@@ -100,7 +99,7 @@ def _value_columns(part: Part, keys: Sequence[str], kept: Sequence[str], descrip
 
 def _summaries(table: Table, columns: Sequence[str]) -> list[str]:
     """The columns called Sum or Mean that are so, to their last digit. An annotator may have that name too."""
-    named = [name for name in columns if column_key(name) in _SUMS | _MEANS]
+    named = [name for name in columns if column_key(name) in SUMS | MEANS]
     others = [name for name in columns if name not in named]
     if not named or len(others) < 2:
         return []
@@ -111,10 +110,10 @@ def _summaries(table: Table, columns: Sequence[str]) -> list[str]:
     judged = np.ma.masked_invalid([numbers(name) for name in others])
 
     def fits(name: str) -> bool:
-        true = judged.sum(axis=0) if column_key(name) in _SUMS else judged.mean(axis=0)
-        decimals = max((len(cell.replace(",", ".").partition(".")[2]) for cell in table.strings(name)), default=0)
-        errors = abs(true - np.ma.masked_invalid(numbers(name))).compressed()
-        return bool(len(errors) and (errors <= 0.5 * 10.0 ** -min(max(decimals, 1), 9) + 1e-12).all())
+        true = judged.sum(axis=0) if column_key(name) in SUMS else judged.mean(axis=0)
+        errors = abs(true - np.ma.masked_invalid(numbers(name)))
+        close = (errors <= np.array(list(map(rounding, table.strings(name))))).compressed()
+        return bool(len(close) and close.all())
 
     return list(filter(fits, named))
 

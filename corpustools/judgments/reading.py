@@ -1,11 +1,11 @@
 """Which kind of judgments the tables hold, and the way to read that kind."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import pyarrow.compute as pc
 
 from .. import notes
+from ..corpus import CorpusLike, as_corpus
 from ..errors import InputError, UsageError
 from ..tables.reading import TableLike, as_list, read_table
 from ..tables.table import Table
@@ -18,9 +18,7 @@ from .pile import Part, Pile, listed
 from .settings import Reading
 from .sources import read_parts
 from .spans import MarkedText, Stretch, read_marked_texts
-
-if TYPE_CHECKING:
-    from ..corpus import CorpusLike
+from .texts import document_lengths, with_texts
 
 Tables = TableLike | Sequence[TableLike]
 
@@ -30,7 +28,7 @@ def read_judgments(
     reading: Reading,
     *,
     candidates: TableLike | None = None,
-    corpus: "CorpusLike | None" = None,
+    corpus: CorpusLike | None = None,
     kept: Sequence[str] = (),
 ) -> Judgments:
     """`kept` names columns of a wide table that are no annotator's. `corpus` checks and fills in links' texts."""
@@ -59,23 +57,18 @@ def read_judgments(
 
 
 def read_spans(
-    tables: Tables, reading: Reading, extent: Stretch | None, corpus: "CorpusLike | None"
+    tables: Tables, reading: Reading, extent: Stretch | None, corpus: CorpusLike | None
 ) -> list[MarkedText]:
     """A document of `corpus` is as long as its tokens are many."""
     pile = Pile(read_parts(as_list(tables), reading))
     if corpus is None:
         return read_marked_texts(pile, reading, extent, None)
-    from .texts import document_lengths  # loads the corpus readers
-
     return read_marked_texts(pile, reading, extent, document_lengths(corpus))
 
 
 def _read_with_corpus(
-    tables: Tables, reading: Reading, candidates: Table | None, corpus: "CorpusLike"
+    tables: Tables, reading: Reading, candidates: Table | None, corpus: CorpusLike
 ) -> tuple[Pile, Table | None]:
-    from ..corpus import as_corpus
-    from .texts import with_texts
-
     corpus = as_corpus(corpus)
     with notes.collect_notes() as said:
         parts = read_parts(as_list(tables), reading, corpus)

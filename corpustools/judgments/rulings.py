@@ -1,12 +1,16 @@
 """A table with the right label for some items: gold answers, or a manager's decisions."""
 
 from collections import defaultdict
+from dataclasses import replace
+from typing import NamedTuple
 
 import pyarrow as pa
 
 from .. import notes
+from ..corpus import Corpus, CorpusLike, as_corpus
+from ..corpus.passages import Passages, sentences_of
 from ..errors import InputError
-from ..model.address import NULL, normal_antecedent
+from ..model.address import NULL, is_address, normal_antecedent
 from ..tables import links
 from ..tables.reading import TableLike
 from .answers import NO_ANTECEDENT, answer_name
@@ -18,15 +22,25 @@ from .settings import Reading
 from .sources import read_parts
 
 
-def read_rulings(table: TableLike, judgments: Judgments, reading: Reading, what: str) -> dict[int, str]:
-    """The label for each item number that the table rules on, in the judgments' spelling.
+class Rulings(NamedTuple):
+    """`labels` is by item number, in the judgments' spelling. `wording` gives the corpus's text at an address."""
 
-    The ruling stands in the column `decision`, else `gold`, else where a judgment's would. `what` is for messages.
+    labels: dict[int, str]
+    wording: dict[str, str]
+
+
+def read_rulings(
+    table: TableLike, judgments: Judgments, reading: Reading, what: str, corpus: CorpusLike | None
+) -> Rulings:
+    """The ruling stands in the column `decision`, else `gold`, else where a judgment's would.
+
+    `what` is for messages. `corpus` checks the antecedents that are ruled.
     """
     (part,) = read_parts([table], Reading(item=reading.item, base=reading.base, inclusive=reading.inclusive))
     own = next((name for name in ("decision", "gold") if part.has(name)), None)
+    links_ruled: list[tuple[int, str, str]] = []
     if judgments.kind is Kind.ANSWERS:
-        ruled = _answers(part, own)
+        ruled, links_ruled = _answers(part, own)
     else:
         label = reading.label if reading.label and part.has(reading.label) else "label"
         ruled = _labels(part, own or label, judgments, reading)
@@ -39,7 +53,23 @@ def read_rulings(table: TableLike, judgments: Judgments, reading: Reading, what:
             f"none of these {what} is for an item that was judged (such as {example!r})", part.table.name
         )
     notes.count(f"{what} for items that nobody judged, left out", len(ruled) - len(found))
-    return found
+    in_text = [link for link in links_ruled if is_address(link[2]) and _key(link[1]) in items]
+    return Rulings(found, {} if corpus is None or not in_text else _wording(part, in_text, as_corpus(corpus)))
+
+
+def _key(anaphor: str) -> tuple[str, ...]:
+    return tuple(tidied(pa.array([anaphor])).to_pylist())
+
+
+def _wording(part: Part, ruled: list[tuple[int, str, str]], corpus: Corpus) -> dict[str, str]:
+    rows, anaphors, antecedents = map(list, zip(*ruled, strict=True))
+    with notes.collect_notes():  # the corpus was counted when the judgments were checked
+        passages = Passages.find(corpus, sentences_of(anaphors + antecedents))
+    lines = part.table.take(rows)
+    # Without its other columns, since a stated text may be that of the antecedent which the ruling replaces.
+    bare = replace(lines, data=lines.data.select([lines.require("anaphor")]))
+    texts = passages.checked_links(bare, anaphors, antecedents)[1]
+    return dict(zip(antecedents, texts, strict=True))
 
 
 def _labels(part: Part, column: str, judgments: Judgments, reading: Reading) -> dict[tuple[str, ...], str]:
@@ -69,23 +99,28 @@ def _labels(part: Part, column: str, judgments: Judgments, reading: Reading) -> 
     return ruled
 
 
-def _answers(part: Part, column: str | None) -> dict[tuple[str, ...], str]:
-    """In a column of its own, an empty cell is no ruling; in a links table it is an anaphor with no antecedent."""
+def _answers(part: Part, column: str | None) -> tuple[dict[tuple[str, ...], str], list[tuple[int, str, str]]]:
+    """Each anaphor's answer, and each row's links.
+
+    In a column of its own, an empty cell is no ruling; in a links table it is an anaphor with no antecedent.
+    """
     table = part.table
     cells = table.strings(column or table.require("antecedent", "or add a column 'decision'"))
     ruled: defaultdict[str, set[str]] = defaultdict(set)
+    by_row = []
     for row, (anaphor, cell) in enumerate(zip(links.anaphors(table), cells, strict=True)):
         if column and not cell:
             notes.count(f"rows with no {column} skipped")
             continue
         try:
-            ruled[anaphor] |= {
+            antecedents = {
                 "" if member.lower() == NO_ANTECEDENT.lower() else normal_antecedent(member)
                 for member in members(cell)
             }
         except ValueError as error:
-            raise table.error(row, f"{error}, nor {NULL} or {NO_ANTECEDENT}") from None
+            raise table.error(row, f"{error}; a ruling is an address, {NULL} or {NO_ANTECEDENT}") from None
+        ruled[anaphor] |= antecedents
+        by_row += [(row, anaphor, antecedent) for antecedent in sorted(antecedents)]
         if NULL in ruled[anaphor] and len(ruled[anaphor]) > 1:
             raise table.error(row, f"{anaphor} is both rejected and accepted")
-    anaphors = tidied(pa.array(list(ruled), pa.string())).to_pylist()
-    return {(anaphor,): answer_name(found) for anaphor, found in zip(anaphors, ruled.values(), strict=True)}
+    return {_key(anaphor): answer_name(found) for anaphor, found in ruled.items()}, by_row

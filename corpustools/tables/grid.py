@@ -1,6 +1,5 @@
 """From a grid of cells as people save it to a table: titles, empty rows, repeated headers and totals go."""
 
-import math
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import reduce
@@ -13,14 +12,13 @@ from numpy.typing import NDArray
 
 from .. import notes
 from ..errors import InputError
-from .cells import parse_number
 from .schema import column_key, known_keys
 from .sizes import check_padding
+from .summaries import without_summaries
 from .table import Table
 
 Cells = Sequence[str]
 SAMPLE_ROWS = 50
-_TOTAL = ("total", "totals", "grand total", "sum", "合計")
 
 
 def filled(cells: Cells) -> int:
@@ -80,28 +78,7 @@ def build_table(
     surplus = _surplus_rows(table, columns, titles, names)
     if surplus:
         table = table.take(np.delete(np.arange(len(table)), surplus))
-    if not _ends_in_totals(table):
-        return table
-    notes.count("rows of totals skipped")
-    return table.take(np.arange(len(table) - 1))
-
-
-def _ends_in_totals(table: Table) -> bool:
-    """Whether the last row is called Total, and has sums of the cells above it and nothing else."""
-    if len(table) < 3 or _bare(table.data.column(0)[-1].as_py()).rstrip(":") not in _TOTAL:
-        return False
-    columns = [
-        [parse_number(cell, decimal_comma=True) for cell in cells if cell]
-        for cells in map(table.strings, table.columns[1:])
-        if cells[-1]
-    ]
-    numbers = [[number for number in column if number is not None] for column in columns]
-    # An item may be the word itself, and its labels a sum by chance; but then they are like those above.
-    return (
-        numbers == columns
-        and all(math.isclose(sum(above), last) for *above, last in numbers)
-        and any(above and last > max(above) for *above, last in numbers)
-    )
+    return without_summaries(table)
 
 
 def _bare(cell: str) -> str:

@@ -158,3 +158,18 @@ def test_decisions_are_not_written_over(run, write):
     text = "item,annotator,label\n1,a,x\n1,b,y\n"
     run("aggregate", "--disputed", "--decisions", rulings, "-o", rulings, input=text, status=2)
     assert rulings.read_text() == "item,decision\n1,x\n"
+
+
+def test_the_corpus_checks_a_ruled_antecedent_and_gives_its_text(run, bnc, write):
+    corpus = bnc("a_AT0 cup_NN1 and_CJC a_AT0 red_AJ0 one_PNI")
+    answers = write(
+        "answers.tsv", "anaphor\tantecedent\tannotator\nT00.1:5-6\tT00.1:1-2\ta\nT00.1:5-6\t[NULL]\tb\n"
+    )
+    command = ["aggregate", answers, "--corpus", corpus, "--decisions", "-"]
+    result = run(*command, input="anaphor,decision\nT00.1:5-6,T00.1:0-2\n")
+    assert [row["antecedent_text"] for row in result.rows()] == ["a cup"]
+    assert "documents read: 1\n" in result.stderr
+    for slip in ("T99.1:0-2", "T00.1:0-20"):
+        assert (
+            "line 2: antecedent" in run(*command, input=f"anaphor,decision\nT00.1:5-6,{slip}\n", status=1).stderr
+        )

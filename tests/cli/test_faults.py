@@ -150,6 +150,7 @@ def test_a_pipe_that_closes_midway_ends_the_workers_quietly(start, long_corpus):
         "convert {}/japanese --to brat -o project",
         "convert {}/japanese --to knp",
         "agree {}/judgments/bridging.tsv --report report.html",
+        "sample-data new/samples",
         "split {}/japanese -o lists --ratios 1,1",
         "draw {}/judgments/bridging.tsv -n 5 --annotators a,b -o sheets",
     ],
@@ -173,8 +174,17 @@ def test_a_pipe_whose_copy_fills_the_disk_names_the_temporary_folder(start, samp
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
-@pytest.mark.parametrize("command", ["stats", "pairs"])
+@pytest.mark.parametrize("command", ["stats", "pairs", "--help"])
 def test_a_full_disk_behind_standard_output_is_one_line_of_error(start, samples, command):
     with Path("/dev/full").open("w") as full:
         process = start(command, samples / "japanese", stdout=full)
     assert ending(process) == (1, "Error: standard output: cannot write: No space left on device\n")
+
+
+@pytest.mark.parametrize(("check", "status"), [([], 0), (["--min", 0.99], 3)], ids=["done", "failed"])
+def test_a_closed_pipe_behind_the_result_and_the_notes_does_not_change_the_status(start, samples, check, status):
+    reader, writer = os.pipe()
+    os.close(reader)
+    process = start("agree", *sorted((samples / "sheets").glob("*.csv")), *check, stdout=writer, stderr=writer)
+    os.close(writer)
+    assert ending(process)[0] == status

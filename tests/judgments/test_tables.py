@@ -225,3 +225,16 @@ def test_three_decimals_are_no_trouble_in_a_code_or_a_score(run, alpha):
 def test_nested_lists_pass_through_as_lists(run):
     row = {"item": "a", "spans": [{"start": 0, "end": 1}], "places": [[0, 1], [2, 1]]}
     assert json.loads(run("draw", "-n", 1, "--to", "jsonl", input=json.dumps(row)).stdout) == row
+
+
+@pytest.mark.parametrize(
+    "footer", ["Total,3,2\nMean,0.75,0.5", "Summe,3,2", "Count,4,4\nAverage:,0.8,0.5\nSD,0.5,0.58"]
+)
+def test_rows_of_statistics_under_a_sheet_are_no_items(alpha, footer):
+    assert alpha("--layout", "wide", input=f"item,a,b\n1,1,1\n2,1,0\n3,0,0\n4,1,1\n{footer}\n") == (4, 8, 8 / 15)
+
+
+def test_a_total_that_is_none_stays_with_a_remark(run):
+    result = run("agree", "--layout", "wide", input="item,a,b\n1,1,1\n2,1,0\n3,0,0\nTotal,7,7\n")
+    assert result.stdout.startswith("4 items")
+    assert "The row 'total' of standard input is kept" in result.stderr
