@@ -19,9 +19,16 @@ HEAD_BYTES = 8192
 
 
 class CorpusFile(NamedTuple):
-    source: Source
+    """A corpus may have a million files, so they share the `Source` that the user `named`."""
+
+    named: Source
+    path: str
     format: str
     size: int
+
+    @property
+    def source(self) -> Source:
+        return replace(self.named, path=self.path)
 
 
 def rereadable(source: Source) -> Source:
@@ -82,7 +89,7 @@ def find_files(source: Source, format: str | None) -> list[CorpusFile]:
     if Path(source.path).is_dir():
         return _in_folder(source, format)
     if name := recognise(source) if format is None else format:
-        return [_sized(source, name)]
+        return [_sized(source, source.path, name)]
     if "\0" in head(source) and source.suffix != ".xlsx":
         raise source.not_text(1)
     cause = "there is nothing in it" if not head(source).strip() else "cannot tell its format"
@@ -90,15 +97,15 @@ def find_files(source: Source, format: str | None) -> list[CorpusFile]:
     raise InputError(f"{cause}; --from names one of {', '.join(FORMAT_NAMES)}", source.name)
 
 
-def _sized(source: Source, format: str) -> CorpusFile:
+def _sized(named: Source, path: str, format: str) -> CorpusFile:
     try:
-        return CorpusFile(source, format, Path(source.path).stat().st_size)
+        return CorpusFile(named, path, format, Path(path).stat().st_size)
     except OSError as error:
         raise InputError(str(error.strerror), error.filename) from None
 
 
 def _in_folder(folder: Source, format: str | None) -> list[CorpusFile]:
-    files = [_sized(file, recognise(file) or "") for file in files_in(folder)]
+    files = [_sized(folder, file.path, recognise(file) or "") for file in files_in(folder)]
     names = sorted({file.format for file in files} - {""})
     if format is None and len(names) > 1:
         raise InputError(f"this folder holds {' and '.join(names)} files; choose with --from", folder.name)

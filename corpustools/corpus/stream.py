@@ -178,11 +178,12 @@ class _Part(NamedTuple):
 def _parts(file: CorpusFile) -> Iterator[_Part]:
     # Cutting in the workers spares sending the text; cutting here keeps a large file's memory small.
     # The copy of a pipe is on this machine alone.
-    small = file.size * (8 if file.source.gzipped else 1) <= get_format(file.format).small_file
-    if small and not file.source.copy_of:
-        yield _Part(file.source, file.format, file.size)
+    source = file.source
+    small = file.size * (8 if source.gzipped else 1) <= get_format(file.format).small_file
+    if small and not source.copy_of:
+        yield _Part(source, file.format, file.size)
     else:
-        for chunk in _chunks(file.source, file.format):
+        for chunk in _chunks(source, file.format):
             yield _Part(chunk, file.format, chunk.size if isinstance(chunk, Chunk) else 0)
 
 

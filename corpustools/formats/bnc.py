@@ -150,9 +150,9 @@ def _picked(chunk: Chunk, unit: str, wanted: Wanted, is_2007: bool) -> list[Sent
         return None
 
     def sentence(node: "pugi.XMLNode") -> Sentence:
-        writer = pugi.StringWriter()
+        writer = pugi.BytesWriter()  # StringWriter never frees what it returns
         node.print(writer, "", pugi.FORMAT_RAW)
-        markup = writer.getvalue()
+        markup = writer.getvalue().decode()
         if markup.count(f"<{unit} ") > 1 or "<![CDATA[" in markup:
             raise ElementTree.ParseError("this sentence needs a whole reading")
         tokens = map(_printed_token, _PRINTED_TOKEN.findall(markup), repeat(is_2007))

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import pytest
 
 from corpustools import Corpus, InputError
@@ -110,3 +112,17 @@ def test_odd_markup_in_a_picked_sentence_gives_the_tokens_of_a_whole_reading(wri
     corpus = Corpus(write("a.xml", f'<bncDoc><s n="1"><w c5="AT0">a </w>{word}<w c5="PNI">one</w></s></bncDoc>'))
     (picked,) = corpus.map(lambda document: document.sentences, Wanted(words=frozenset({"one"})))
     assert picked == next(iter(corpus)).sentences
+
+
+def test_picking_sentences_keeps_no_memory(bnc):
+    corpus = Corpus(bnc(*["the_AT0 red_AJ0 one_PNI " * 20] * 200))
+
+    def pick():
+        list(corpus.map(lambda document: None, Wanted(words=frozenset({"one"}))))
+
+    pick()
+    tracemalloc.start()
+    pick()
+    kept = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert kept < corpus.files[0].size / 2
