@@ -4,7 +4,9 @@ ElementTree's parser is the judge of what is well-formed. Where only some
 sentences are wanted, pugixml picks them first, and gives way at the least irregularity.
 """
 
+import codecs
 import re
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, lru_cache
@@ -17,7 +19,7 @@ from ..model.document import Document, Sentence, Token, clean_id, make_sentence
 from .base import Chunk, Format, Wanted
 from .xml import parse_xml
 
-_BLOCK = 1 << 20
+_BLOCK, _PIECE = 1 << 20, 1 << 14
 _SPACES = "\xa0\u2002\u2003\u2009\u200a\u202f\u3000"  # those beyond ASCII that XPath does not trim
 _PROLOG = r"(?:\s|\ufeff|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\])?\s*>)*+"
 _ROOT = re.compile(_PROLOG + r"<(bncDoc|text)\b([^>]*)", re.DOTALL)
@@ -91,7 +93,7 @@ def _chunk(source: Source, data: bytes, line: int) -> Chunk:
 
 
 def read(chunk: Chunk, wanted: Wanted) -> Document:
-    text = chunk.source.decode(chunk.data, chunk.line)
+    _check_text(chunk)
     root = _root(chunk.data)
     is_2007 = bool(root and root[1] == "bncDoc")
     unit = "s" if is_2007 or _NUMBERS["s"].search(chunk.data) else "u"
@@ -99,12 +101,21 @@ def read(chunk: Chunk, wanted: Wanted) -> Document:
         raise chunk.error("its sentences have no <w> tokens; is this the untagged edition?")
     sentences = None if wanted.everything or not root else _picked(chunk, unit, wanted, is_2007)
     if sentences is None:
-        sentences = _all_sentences(chunk, text, unit, is_2007)
+        sentences = _all_sentences(chunk, unit, is_2007)
     return Document(chunk.id, tuple(sentences), tagset="c5" if is_2007 else "c7", path=chunk.source.name)
 
 
-def _all_sentences(chunk: Chunk, text: str, unit: str, is_2007: bool) -> list[Sentence]:
-    root = parse_xml(text, chunk.source.name, chunk.line)
+def _check_text(chunk: Chunk) -> None:
+    """In small pieces: a long run's memory would grow with the holes that whole texts leave."""
+    pieces = (chunk.data[at : at + _PIECE] for at in range(0, len(chunk.data), _PIECE))
+    try:
+        deque(codecs.iterdecode(pieces, "utf-8"), maxlen=0)
+    except UnicodeError:
+        chunk.source.decode(chunk.data, chunk.line)
+
+
+def _all_sentences(chunk: Chunk, unit: str, is_2007: bool) -> list[Sentence]:
+    root = parse_xml(chunk.source.decode(chunk.data, chunk.line), chunk.source.name, chunk.line)
     if root.tag not in ("bncDoc", "text"):
         raise chunk.error(f"this is no BNC document: its root is <{root.tag}>, not <bncDoc> or <text>")
     sentences = [
@@ -144,6 +155,7 @@ def _picked(chunk: Chunk, unit: str, wanted: Wanted, is_2007: bool) -> list[Sent
     distinct = set(numbers)
     if len(distinct) < len(numbers) or b"" in distinct or _ODD_AMPERSAND.search(data):
         return None
+    _keep_freed_memory()
     tree = pugi.XMLDocument()
     options = pugi.PARSE_DEFAULT | pugi.PARSE_WS_PCDATA
     if not tree.load_buffer(data, len(data), options, pugi.ENCODING_UTF8) or tree.first_child().next_sibling():
@@ -170,6 +182,12 @@ def _picked(chunk: Chunk, unit: str, wanted: Wanted, is_2007: bool) -> list[Sent
         ]
     except ElementTree.ParseError:
         return None
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """glibc keeps twice the largest block that was freed. Else each tree would ask the system for its pages."""
+    bytes(1 << 23)
 
 
 @lru_cache(maxsize=50_000)
