@@ -56,11 +56,12 @@ def predict_trained(
     max_distance: int | None,
 ) -> Rows:
     """A model is asked about the kind of unit, and by default the distances, that it was trained on."""
-    units = entry(card, "data.train.units", str, folder / CARD)
+    units = entry(card, "data.train.units", str | None, folder / CARD)
     score = partial(_checked, _trained_scores(folder, card, device), units)
     if pairs is None and max_distance is None:
-        max_distance = entry(card, "data.train.max_distance", int, folder / CARD)
-        notes.remark(f"--max-distance is {max_distance}, as in the model's training pairs")
+        max_distance = entry(card, "data.train.max_distance", int | None, folder / CARD)
+        if max_distance is not None:
+            notes.remark(f"--max-distance is {max_distance}, as in the model's training pairs")
     return predict_bridging(score, corpus, pairs, max_distance)
 
 
@@ -72,9 +73,9 @@ def predict_bridging(score: Score, corpus: Corpus, pairs: TableLike | None, max_
     return Rows((*LINK_COLUMNS, "score"), _scored(score, _candidates(corpus, max_distance)))
 
 
-def _checked(score: Score, units: str, questions: Sequence[Question]) -> Floats:
+def _checked(score: Score, units: str | None, questions: Sequence[Question]) -> Floats:
     for question in questions:
-        if (own := unit_name(question.document)) != units:
+        if units and (own := unit_name(question.document)) != units:
             raise InputError(
                 f"the model was trained on {units}, and this corpus has {own}", question.document.path
             )
