@@ -8,6 +8,8 @@ from .habits import Command, write_json
 if TYPE_CHECKING:
     from corpustools.corpus import Corpus
 
+_RULES = ("nominal-predicate", "compound", "numeral", "formal-noun", "later-sentence")
+
 
 @click.command(cls=Command)
 @click.option("--specials", is_flag=True, help="Add the five special antecedents to each anaphor.")
@@ -15,8 +17,8 @@ if TYPE_CHECKING:
     "--without",
     multiple=True,
     metavar="RULE",
-    shell_complete=options.offering("nominal-predicate", "compound", "numeral", "formal-noun", "later-sentence"),
-    help="Switch a rule off: nominal-predicate, compound, numeral, formal-noun or later-sentence. Repeatable.",
+    shell_complete=options.offering(*_RULES),
+    help=f"Switch a rule off: {', '.join(_RULES[:-1])} or {_RULES[-1]}. Repeatable.",
 )
 @click.option(
     "--max-distance",

@@ -53,8 +53,10 @@ def read_rulings(
             f"none of these {what} is for an item that was judged (such as {example!r})", part.table.name
         )
     notes.count(f"{what} for items that nobody judged, left out", len(ruled) - len(found))
+    if corpus is None:
+        return Rulings(found, {})
     in_text = [link for link in links_ruled if is_address(link[2]) and _key(link[1]) in items]
-    return Rulings(found, {} if corpus is None or not in_text else _wording(part, in_text, as_corpus(corpus)))
+    return Rulings(found, _wording(part, in_text, as_corpus(corpus)) if in_text else {})
 
 
 def _key(anaphor: str) -> tuple[str, ...]:
