@@ -3,7 +3,7 @@
 from .answers import Answers
 from .bridging import evaluate_bridging
 from .gold import Gold, read_gold
-from .metrics import THRESHOLD, best_threshold, bridging_metrics
+from .metrics import THRESHOLD, best_threshold, bridging_metrics, single_f1
 from .one_anaphora import evaluate_one_anaphora
 from .reading import read_links
 from .wording import bridging_summary, one_anaphora_summary
@@ -20,4 +20,5 @@ __all__ = [
     "one_anaphora_summary",
     "read_gold",
     "read_links",
+    "single_f1",
 ]

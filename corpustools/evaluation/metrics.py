@@ -23,6 +23,12 @@ def bridging_metrics(
     return {key: figures[key] for key in METRICS}
 
 
+def single_f1(anaphor: Ints, null: Bools, gold: Floats, predicted: Floats) -> float | None:
+    """That one of `bridging_metrics`, in a fraction of the time. `anaphor` is numbers from 0, with none left out."""
+    rows = _single_rows(Pairs(anaphor, anaphor, null, gold, predicted, THRESHOLD, THRESHOLD), np.ones_like(null))
+    return fraction(2 * len(rows["right"]), len(rows["answered"]) + len(rows["answerable"]))
+
+
 def best_threshold(null: Bools, gold: Floats, predicted: Floats, threshold: float = THRESHOLD) -> float:
     """The predicted score from which to call a pair positive for the best `multi_f1`; the highest of equals.
 
@@ -54,15 +60,25 @@ class Pairs:
 
     @cached_property
     def gold_tops(self) -> Bools:
-        """Each anaphor's tied best rows. It has none if `[NULL]` beats them, or if they score 0."""
+        """Each anaphor's tied best antecedents. It has none if `[NULL]` beats them, or if they score 0."""
         return ~self.null & (self.gold == self._highest(self.gold, np.ones_like(self.null))) & (self.gold > 0)
 
     @cached_property
+    def may_be_null(self) -> Bools:
+        """For each row, whether `[NULL]` is among the tied best of its anaphor in gold."""
+        return self._highest(self.gold, self.null) == self._highest(self.gold, np.ones_like(self.null))
+
+    @cached_property
     def answers(self) -> Ints:
-        """The row that each anaphor's prediction picks, if any: it has to beat `[NULL]`, or 0 without that row."""
+        """The row that each anaphor's prediction picks, if any: the earliest of its best, unless that is `[NULL]`.
+
+        A pair at 0 is no answer where all its anaphor's rows are at 0, or where it has no `[NULL]` to beat.
+        """
+        best = self._highest(self.predicted, np.ones_like(self.null))
         null = self._highest(self.predicted, self.null)
-        top = self.predicted == self._highest(self.predicted, ~self.null)
-        return self.earliest(~self.null & top & (self.predicted > np.where(np.isneginf(null), 0, null)))
+        stands = np.where(np.isneginf(null), best > 0, (best != 0) | (null != 0))
+        rows = self.earliest((self.predicted == best) & stands)
+        return rows[~self.null[rows]]
 
     def earliest(self, among: Bools) -> Ints:
         rows = np.flatnonzero(among)
@@ -121,10 +137,12 @@ def _multi_rows(pairs: Pairs, links: Bools) -> dict[str, Bools | Ints]:
 
 
 def _single_rows(pairs: Pairs, part: Bools) -> dict[str, Bools | Ints]:
-    """Of gold's tied tops, the predicted one stands for the anaphor, or else the first: so the parts add up."""
+    """Of gold's tied tops, `[NULL]` too, the predicted one stands for the anaphor, or else the first antecedent."""
     answers, firsts = pairs.answers, pairs.earliest(pairs.gold_tops)
     right = answers[pairs.gold_tops[answers]]
-    wanted = np.append(right, firsts[~np.isin(pairs.anaphor[firsts], pairs.anaphor[right])])
+    found = np.isin(pairs.anaphor[firsts], pairs.anaphor[right])
+    rightly_null = pairs.may_be_null[firsts] & ~np.isin(pairs.anaphor[firsts], pairs.anaphor[answers])
+    wanted = np.append(right, firsts[~found & ~rightly_null])
     right, answers, wanted = (rows[part[rows]] for rows in (right, answers, wanted))
     return {
         "right": right,

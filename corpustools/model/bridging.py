@@ -1,20 +1,20 @@
 """Bridging labels: the experts' of the Kyoto corpora between base phrases, and CorefUD's between mentions."""
 
-import unicodedata
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from .. import notes
 from .address import OTHER_OBJECT, OTHER_PERSON, READER, WRITER
 from .document import BASE_PHRASE, Document, Piece, Span
 from .heads import head_of
-from .relations import BRIDGE, closure
+from .kyoto_entities import DIGITS, KyotoEntities
+from .relations import BRIDGE
 
 FUNCTION_WORDS = ("特殊", "助詞", "判定詞", "助動詞")
 """How the tags of signs, particles, the copula and auxiliaries start."""
 GRADES = {"ノ": "essential", "ノ？": "ambiguous", "修飾": "optional"}
 EXOPHORS = {"著者": WRITER, "読者": READER, "不特定:人": OTHER_PERSON, "不特定:物": OTHER_OBJECT}
-_DIGITS = "0123456789０１２３４５６７８９"
 
 
 class Label(NamedTuple):
@@ -44,61 +44,77 @@ def bridging_labels(document: Document, *, coreferent: bool = False) -> list[Lab
     """The document's own labels. `coreferent` extends each to the other mentions of its antecedent."""
     if base_phrases(document):
         labels = list(_expert_labels(document))
-        return list(_with_coreferents(document, labels)) if coreferent else labels
+        extended = _with_coreferents(document, labels) if coreferent else labels
+        return [label for label in extended if label.antecedent not in ("", label.anaphor)]
     labels = list(_bridge_links(document))
     return list(_with_other_mentions(document, labels)) if coreferent else labels
 
 
 def special_antecedent(exophor: str) -> str | None:
     """`[Other:Person]` for `不特定:人` and `不特定:人１`; `None` for `不特定:状況`."""
-    return EXOPHORS.get(exophor.rstrip(_DIGITS))
+    return EXOPHORS.get(exophor.rstrip(DIGITS))
 
 
 def _expert_labels(document: Document) -> Iterator[Label]:
-    """Each bridging label in the order of the file. Those that link to nothing usable are counted."""
+    """Each bridging label in the order of the file. An exophor that is no special antecedent gives an empty one."""
     for relation in document.relations:
         if relation.kind.removesuffix("≒") not in GRADES:
             continue
         if not relation.target:
-            if special := special_antecedent(relation.exophor):
-                yield Label(relation.source, special, relation.kind, relation.exophor)
-            else:
-                notes.count("targets skipped that are neither in the text nor a special antecedent")
-        elif relation.target == relation.source:
-            notes.count("links from a phrase to itself skipped")
-        elif relation.target not in document.span_by_id:
-            notes.count("links skipped whose target is not in the document")
-        else:
+            special = special_antecedent(relation.exophor)
+            notes.count("targets skipped that are neither in the text nor a special antecedent", not special)
+            yield Label(relation.source, special or "", relation.kind, relation.exophor)
+        elif relation.target in document.span_by_id:
+            notes.count("links from a phrase to itself skipped", relation.target == relation.source)
             yield Label(relation.source, relation.target, relation.kind)
+        else:
+            notes.count("links skipped whose target is not in the document")
 
 
-def _with_coreferents(document: Document, labels: list[Label]) -> Iterator[Label]:
-    """Each label, then the same for every mention of its antecedent's entity: with 私 = 著者, for both.
+def _with_coreferents(document: Document, labels: list[Label]) -> list[Label]:
+    """The gold of Ueda and Kurohashi (2022), which is `get_arguments(relax=True)` of kyoto-reader 2.5.
 
-    Only sure identity counts: no `≒`, and no alternative marked OR or `？`.
+    A label also goes to all that corefers with its antecedent, surely or nearly: with 私 = 著者, to both. A label
+    with `≒` is left out. So is one that a later `なし` calls dispensable, though its antecedent's other mentions
+    stay. A pair with two labels keeps the kind that starts later on its anaphor.
     """
-    identical = [
-        (relation.source, relation.target or _entity(relation.exophor, str(number)))
-        for number, relation in enumerate(document.relations)
-        if relation.kind.startswith("=")
-        and not relation.kind.endswith("≒")
-        and relation.extra.get("knp:mode") not in ("OR", "？")
-    ]
-    entities = closure(identical)
+    entities, dispensable = KyotoEntities(document), set(_dispensable(document))
+    by_kind: dict[tuple[str, str], list[Label]] = {}
     for label in labels:
-        yield label
-        for node in entities.get(_entity(label.exophor, "") if label.exophor else label.antecedent, ()):
-            mention = node if node in document.span_by_id else special_antecedent(node.partition(" ")[0])
-            if mention and mention not in (label.anaphor, label.antecedent):
-                yield label._replace(antecedent=mention)
+        if label.relation.endswith("≒"):
+            notes.count("labels with ≒ left out, as in the paper's gold")
+        else:
+            by_kind.setdefault((label.anaphor, label.relation), []).append(label)
+    gold: dict[tuple[str, str], Label] = {}
+    for label in chain.from_iterable(by_kind.values()):
+        target = label.exophor or label.antecedent
+        own = [] if (label.anaphor, label.relation, target) in dispensable else [label.antecedent]
+        others = (
+            other if other in document.span_by_id else special_antecedent(other)
+            for other in entities.coreferents(target)
+            if other != _words(document, target)  # the noun 読者 does not stand for the exophor 読者 as well
+        )
+        for antecedent in filter(None, chain(own, others)):
+            gold[label.anaphor, antecedent] = label._replace(antecedent=antecedent)
+    return list(gold.values())
 
 
-def _entity(exophor: str, occurrence: str) -> str:
-    """The writer, the reader and a numbered referent are one entity a document; any other is new each time."""
-    name = exophor.rstrip(_DIGITS)
-    if number := exophor[len(name) :]:
-        return f"{name} {unicodedata.normalize('NFKC', number).lstrip('0')}"
-    return name if name in ("著者", "読者") else f"{name} at {occurrence}"
+def _words(document: Document, name: str) -> str:
+    """A base phrase without its particles and signs."""
+    tokens = document.tokens(document.span_by_id[name]) if name in document.span_by_id else []
+    return "".join(token.form for token in tokens if not token.tag.startswith(FUNCTION_WORDS))
+
+
+def _dispensable(document: Document) -> Iterator[tuple[str, str, str]]:
+    """The anaphor, label and target of each link that a link of its kind to `なし` follows."""
+    earlier: dict[tuple[str, str], list[str]] = {}
+    for relation in document.relations:
+        targets = earlier.setdefault((relation.source, relation.kind), [])
+        if relation.exophor == "なし":
+            yield from ((relation.source, relation.kind, target) for target in targets)
+            targets.clear()
+        else:
+            targets.append(relation.target or relation.exophor)
 
 
 def _bridge_links(document: Document) -> Iterator[Label]:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
-from ...evaluation import THRESHOLD, best_threshold, bridging_metrics
+from ...evaluation import THRESHOLD, best_threshold, single_f1
 from .questions import Floats
 
 
@@ -57,10 +57,10 @@ class Calibration:
             fitted = replace(fitted, bias=float(bias + logit(THRESHOLD) - logit(cut) + 1e-3))
         shifts = sorted(np.linspace(-4, 4, 41).tolist(), key=abs)
 
-        def single_f1(trial: Calibration) -> float:
-            return bridging_metrics(outputs.anaphor, outputs.null, gold, trial.scores(outputs))["single_f1"] or 0
+        def merit(trial: Calibration) -> float:
+            return single_f1(outputs.anaphor, outputs.null, gold, trial.scores(outputs)) or 0
 
-        return max((replace(fitted, null_bias=shift - fitted.bias) for shift in shifts), key=single_f1)
+        return max((replace(fitted, null_bias=shift - fitted.bias) for shift in shifts), key=merit)
 
 
 def _regression(measures: Floats, gold: Floats) -> list[float]:

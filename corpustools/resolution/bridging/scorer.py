@@ -60,19 +60,19 @@ class PairScorer(nn.Module):
 
 
 def summed_loss(scores: Sequence[Tensor], examples: Sequence[Example]) -> Tensor:
-    return torch.stack(list(map(loss_of, scores, examples))).sum()
+    """The sum in the examples' loss. The loop divides it by the number of terms, which is the paper's Z.
 
-
-def loss_of(scores: Tensor, example: Example) -> Tensor:
-    """The sum in the example's loss. The loop divides it by the number of terms, which is the paper's Z."""
-    gold = torch.as_tensor(example.gold, dtype=scores.dtype, device=scores.device)
-    if example.loss == "mse":
-        return (scores[: example.asked] - gold).square().sum()  # equation 3
-    if example.loss == "logistic":  # ours. Around 0.5, σ(4s - 2) is s, so the scale is that of the other two.
-        return nn.functional.binary_cross_entropy_with_logits(
-            4 * scores[: example.asked] - 2, gold, reduction="sum"
-        )
+    All examples are taken at once, since on a GPU each small operation costs as much as a large one.
+    """
+    asked = torch.cat([own[: example.asked] for own, example in zip(scores, examples, strict=True)])
+    gold = torch.as_tensor(np.concatenate([example.gold for example in examples])).to(asked)
+    if examples[0].loss == "mse":
+        return (asked - gold).square().sum()  # equation 3
+    if examples[0].loss == "logistic":  # ours. Around 0.5, σ(4s - 2) is s, so the scale is that of the other two.
+        return nn.functional.binary_cross_entropy_with_logits(4 * asked - 2, gold, reduction="sum")
     # The paper's d is sign(Δe)(Δe - Δs): 0 where the gold scores are equal, and Δe - Δs with the higher first.
-    higher, lower = torch.as_tensor(example.rivals, device=scores.device)
-    shortfall = gold - scores[: example.asked]
+    firsts = accumulate((example.asked for example in examples), initial=0)
+    rivals = np.hstack([example.rivals + first for example, first in zip(examples, firsts, strict=False)])
+    higher, lower = torch.as_tensor(rivals, device=asked.device)
+    shortfall = gold - asked
     return (shortfall.index_select(0, higher) - shortfall.index_select(0, lower)).relu().sum()

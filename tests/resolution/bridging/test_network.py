@@ -12,7 +12,7 @@ from corpustools.resolution.bridging.subwords import Subwords, windows
 torch = pytest.importorskip("torch")
 
 from corpustools.resolution.bridging.model import BridgingModel  # noqa: E402
-from corpustools.resolution.bridging.scorer import PairScorer, loss_of  # noqa: E402
+from corpustools.resolution.bridging.scorer import PairScorer, summed_loss  # noqa: E402
 
 
 def document(*sentences, after=""):
@@ -46,7 +46,7 @@ def test_the_scorer_is_equation_2():
 def test_mse_is_equation_3(encoder):
     example = model_of(encoder, loss="mse").preparing.example(TWO_ANAPHORS, GOLD)
     by_hand = (0.25 + 0.0225 + 0.81 + 0.09 + 4 + 0.81) / 6
-    assert loss_of(torch.tensor(SCORES), example).item() / example.terms == pytest.approx(by_hand)
+    assert summed_loss([torch.tensor(SCORES)], [example]).item() / example.terms == pytest.approx(by_hand)
 
 
 def test_the_ranking_loss_is_the_papers_sum_over_two_antecedents_of_one_anaphor(encoder):
@@ -57,7 +57,7 @@ def test_the_ranking_loss_is_the_papers_sum_over_two_antecedents_of_one_anaphor(
         for c, a in itertools.combinations(rows, 2)
     )
     assert formula == pytest.approx(0.65 + 1.2)
-    assert loss_of(torch.tensor(SCORES), example).item() == pytest.approx(formula)
+    assert summed_loss([torch.tensor(SCORES)], [example]).item() == pytest.approx(formula)
     assert example.terms == 5
 
 
