@@ -10,7 +10,7 @@ from typing import Any
 
 from .. import __version__
 from ..errors import InputError, UsageError
-from ..files import PathLike
+from ..files import PathLike, note_inputs
 from ..interrupts import uninterrupted
 from ..outputs import is_stream, write_text
 from .entries import entry
@@ -56,6 +56,7 @@ def read_card(folder: PathLike, names: Sequence[str] = ()) -> dict[str, Any]:
     if card["version"] > VERSION:
         cause = f"the model has format version {card['version']}, and this release reads up to {VERSION}"
         raise InputError(f"{cause}; upgrade corpustools", str(path))
+    note_inputs(lambda: (path.parent / name for name in [CARD, *entry(card, "files", list[str], path, [])]))
     return card
 
 

@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.stats import spearmanr
 from sklearn.metrics import average_precision_score, f1_score
 
-from corpustools.evaluation import best_threshold, bridging_metrics
+from corpustools.evaluation import best_threshold, bridging_metrics, single_f1
 from corpustools.evaluation.metrics import Pairs, Scorer
 
 
@@ -36,12 +38,14 @@ def test_an_example_worked_by_hand():
 
 
 @pytest.mark.parametrize(
-    ("rows", "accuracy", "single_f1"),
+    ("rows", "accuracy", "f1"),
     [
-        ([(0.5, 0.9), (0, 0), (0.5, 0.1)], 1, 1),  # [NULL] loses a tie in gold,
-        ([(0.5, 0.1), (0, 0), (0.5, 0.9)], 0, 0),
-        ([(1, 0.5), (0, 0), (0, 0.5)], 0, 0),  # and wins one among predictions.
-        ([(0, 0), (0, 0), (1, 0)], 1, None),
+        ([(0.5, 0.9), (0, 0), (0.5, 0.1)], 1, 1),  # Where [NULL] ties in gold, the antecedent is right,
+        ([(0.5, 0.1), (0, 0), (0.5, 0.9)], 1, None),  # and so is [NULL],
+        ([(0.5, 0.1), (0, 0.9), (0.5, 0.2)], 0, 0),  # but no other.
+        ([(1, 0.5), (0, 0), (0, 0.5)], 1, 1),  # A predicted tie with [NULL] goes to the earlier row.
+        ([(0, 0.5), (0, 0), (1, 0.5)], 0, 0),
+        ([(0, 0), (0, 0), (1, 0)], 1, None),  # Predictions that are all 0 are no answer.
         ([(1, 0.2), (1, 0.8), (0, 0)], 1, 1),  # Any of gold's tops is right.
         ([(1, 0.8), (0, 0.8), (0, 0)], 1, 1),  # The earlier prediction is the answer.
         ([(0, 0.8), (1, 0.8), (0, 0)], 0, 0),
@@ -49,9 +53,42 @@ def test_an_example_worked_by_hand():
         ([(1, -1), (0, -3), (0, -2)], 1, 1),  # Scores need no scale.
     ],
 )
-def test_ties_for_the_top(rows, accuracy, single_f1):
+def test_ties_for_the_top(rows, accuracy, f1):
     found = metrics(rows)
-    assert (found["accuracy"], found["single_f1"]) == (accuracy, single_f1)
+    assert (found["accuracy"], found["single_f1"]) == (accuracy, f1)
+
+
+def test_null_wins_a_predicted_tie_if_its_row_is_the_earlier():
+    found = bridging_metrics(np.zeros(2, int), np.array([True, False]), np.array([0.0, 1]), np.array([0.5, 0.5]))
+    assert (found["accuracy"], found["single_f1"]) == (0, 0)
+
+
+def test_a_wrong_answer_misses_an_antecedent_that_ties_with_null():
+    found = metrics([(0.5, 0.1), (0, 0.9), (0.5, 0.2)], [(1, 1), (0, 0)])
+    assert found["single_f1"] == 2 * 1 / (2 + 2)
+
+
+@given(st.lists(st.tuples(st.integers(0, 4), st.booleans(), st.sampled_from([0, 0.25, 0.5, 1])), min_size=1))
+def test_gold_against_itself_is_perfect_in_any_order(rows):
+    anaphor, null, gold = map(np.array, zip(*rows, strict=True))
+    found = bridging_metrics(anaphor, null, gold, gold)
+    assert found["accuracy"] == 1
+    assert all(figure is None or figure == pytest.approx(1) for figure in found.values())
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_single_f1_equals_a_count_anaphor_by_anaphor(seed):
+    anaphor, null, gold, predicted = random_rows(seed)
+    right = answered = answerable = 0
+    for rows in (np.flatnonzero(anaphor == at) for at in range(40)):
+        answer = max(rows, key=predicted.__getitem__)
+        tops = [row for row in rows if gold[row] == gold[rows].max() > 0]
+        answered += not null[answer]
+        right += answer in tops and not null[answer]
+        answerable += not null[answer] if answer in tops else not null[tops].all()
+    expected = pytest.approx(2 * right / (answered + answerable))
+    assert bridging_metrics(anaphor, null, gold, predicted)["single_f1"] == expected
+    assert single_f1(anaphor, null, gold, predicted) == expected
 
 
 def test_without_null_rows_an_anaphor_at_0_has_no_answer():

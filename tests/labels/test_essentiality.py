@@ -1,10 +1,8 @@
 import json
-import logging
 from collections import Counter
 
 import pandas as pd
 import pytest
-import rhoknp
 
 from corpustools import Corpus, InputError, essentiality, pairs
 
@@ -41,13 +39,6 @@ LABELLED = {("家", "私"): 0.5, ("屋根", "家"): 1.0, ("屋根", "[Other:Obje
 def test_a_pair_keeps_its_higher_label_and_the_values_can_be_set(corpus):
     assert scores(essentiality(corpus)) == LABELLED
     assert scores(essentiality(corpus, values={"essential": 0.1}))["屋根", "家"] == 0.25
-
-
-def test_coreferent_extends_a_label_to_the_other_mentions(corpus):
-    assert scores(essentiality(corpus, coreferent=True)) == LABELLED | {
-        ("家", "[Writer]"): 0.5,
-        ("屋根", "自宅"): 1,
-    }
 
 
 def test_pairs_gives_exactly_its_rows_with_null_as_the_rest(run, corpus):
@@ -179,31 +170,6 @@ def test_kwdlc_gives_the_known_counts(data):
 def test_the_real_crowd_votes_give_the_known_sums(data):
     table = essentiality(data / "crowd/jsonl", corpus=data / "crowd/knp").to_pandas()
     assert (len(table), table.votes.sum(), table.score.sum()) == (362, 1270, pytest.approx(82.25))
-
-
-def test_coreferent_mentions_are_rhoknps(data, caplog):
-    def address(phrase):
-        return f"{phrase.sentence.sid}:{phrase.morphemes[0].index}-{phrase.morphemes[-1].index + 1}"
-
-    caplog.set_level(logging.ERROR)
-    folder = data / "kwdlc/knp/w201106-00000"
-    direct, extended = (essentiality(folder, coreferent=flag).to_pandas() for flag in (False, True))
-    coreferents = {}
-    for path in folder.iterdir():
-        for mention in rhoknp.Document.from_knp(path.read_text(encoding="utf-8")).base_phrases:
-            coreferents[address(mention)] = set(map(address, mention.get_coreferents(include_self=True)))
-    direct = direct[~direct.antecedent.str.startswith("[")]
-    theirs = {
-        (b, other)
-        for b, a in zip(direct.anaphor, direct.antecedent, strict=True)
-        for other in coreferents[a] - {b}
-    }
-    with_special = set(extended.anaphor[extended.antecedent.str.startswith("[")])
-    ours = set(zip(extended.anaphor, extended.antecedent, strict=True))
-    assert len(theirs) > len(direct)
-    assert {pair for pair in ours if pair[0] not in with_special} == {
-        p for p in theirs if p[0] not in with_special
-    }
 
 
 def test_a_document_that_nobody_labelled_is_counted(run, write):
