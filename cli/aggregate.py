@@ -1,11 +1,8 @@
 """`corpustools aggregate`"""
 
-from pathlib import Path
 from typing import Any
 
 import click
-
-from corpustools.errors import UsageError
 
 from . import corpus_options, judgment_options, options
 from .arrow_start import start_arrow
@@ -42,7 +39,5 @@ def aggregate(output: str | None, to: str | None, **asked: Any) -> None:
     from corpustools import aggregation
     from corpustools.tables.writing import write_table
 
-    if output and asked["decisions"] and Path(output).resolve() == Path(asked["decisions"].path).resolve():
-        raise UsageError("-o would write over your decisions; name another file")
     start_arrow()
     write_table(aggregation.aggregate(**asked), output, to)

@@ -26,7 +26,7 @@ def annotate() -> None:
     """
 
 
-@annotate.command(cls=Command)
+@annotate.command(cls=Command, writes=True)
 @study_argument
 @click.option(
     "--task",

@@ -52,7 +52,7 @@ def export(
     write_table(export_study(study, gold=gold, checks=checks, excluded=excluded, anonymize=anonymize), output, to)
 
 
-@click.command(cls=Command)
+@click.command(cls=Command, writes=True)
 @study_argument
 @click.argument("copy", type=click.Path(readable=False))
 def backup(study: str, copy: str) -> None:

@@ -1,6 +1,5 @@
 """The options with which a command names a corpus, and says how to read it."""
 
-from pathlib import Path
 from typing import Any
 
 import click
@@ -51,9 +50,6 @@ def _corpus(paths: tuple[str, ...], encoding: str | None, flag: str, reading: di
     from corpustools.files import Source
 
     claim(*paths)
-    output = click.get_current_context().params.get("output")
-    if output and Path(output).is_file() and any(Path(p).exists() and Path(p).samefile(output) for p in paths):
-        raise UsageError(f"-o would overwrite the corpus {output}; name another file")
     return Corpus([Source(path, encoding, flag) for path in paths], **reading)
 
 

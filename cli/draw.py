@@ -1,6 +1,5 @@
 """`corpustools draw`"""
 
-from pathlib import PurePath
 from typing import Any
 
 import click
@@ -42,11 +41,12 @@ def draw(output: str | None, to: str | None, **asked: Any) -> None:
       corpustools draw mined.tsv -n 50 --annotators a,b,c --exclude week1 -o week2
     """
     from corpustools import sampling
+    from corpustools.files import Source
     from corpustools.tables.writing import write_table
 
     start_arrow()
     drawn = sampling.draw(**{**asked, "exclude": asked["exclude"] or None})
-    if asked["annotators"] and output and output != "-" and PurePath(output).suffix.lower() not in SUFFIXES:
+    if asked["annotators"] and output and output != "-" and Source(output).suffix not in SUFFIXES:
         sampling.write_sheets(drawn, output, to=to or "xlsx")
     else:
         write_table(drawn, output, to)

@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any, NoReturn, TextIO
 
 import click
@@ -23,10 +23,17 @@ class WrongUsage(click.ClickException):
 
 
 class Command(click.Command):
-    """Every command is one of these: `@click.command(cls=Command)`. It adds `-q`."""
+    """Every command is one of these: `@click.command(cls=Command)`. It adds `-q`.
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
+    One that `writes` files runs under the overwrite guard, and has `--overwrite`. Any with `-o` does.
+    """
+
+    def __init__(self, *args: Any, writes: bool | None = None, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.writes = any(param.name == "output" for param in self.params) if writes is None else writes
+        if self.writes:
+            help = "Replace even a study, a filled-in sheet or an edited project."
+            self.params.append(click.Option(["--overwrite"], is_flag=True, help=help))
         self.params.append(click.Option(["-q", "--quiet"], is_flag=True, help="No counts, notes or progress."))
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -36,18 +43,20 @@ class Command(click.Command):
             raise WrongUsage(f"{error.format_message()}\nSee '{ctx.command_path} --help'.") from None
 
     def invoke(self, ctx: click.Context) -> Any:
+        from corpustools.guard import guarding
         from corpustools.notes import collect_notes
 
         quiet = ctx.params.pop("quiet")
+        guard = guarding(ctx.params.pop("overwrite")) if self.writes else nullcontext()
         _prepare_process()
         bar = ProgressBar(shown=not quiet and sys.stderr.isatty())
         try:
-            with collect_notes(bar.draw) as notes:
+            with collect_notes(bar.draw) as notes, guard:
                 try:
                     super().invoke(ctx)
                 finally:
                     bar.clear()
-            sys.stdout.flush()
+                sys.stdout.flush()
         except BrokenPipeError:
             return
         except CheckFailed as failure:

@@ -3,7 +3,7 @@ import click
 from .habits import Command
 
 
-@click.command("sample-data", cls=Command)
+@click.command("sample-data", cls=Command, writes=True)
 @click.argument("folder", metavar="DIR", type=click.Path())
 def sample_data(folder: str) -> None:
     """Copy the bundled sample data into a folder.

@@ -32,6 +32,9 @@ model_output = bundle(
 class TrainingCommand(Command):
     """Reads `--train a b` as `--train a --train b`, and so for `--corpus`, so that a shell's `*` works there."""
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, writes=False, **kwargs)  # a model replaces only a model
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         spelled: list[str] = []
         for word in args:

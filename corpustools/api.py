@@ -13,6 +13,7 @@ from .conversion import converting, listing, standoff
 from .corpus import Corpus
 from .errors import CheckFailed, InputError, UsageError
 from .files import PathLike
+from .guard import guarded
 from .notes import collect_notes
 from .reports import essentiality as essentiality_page
 from .resolution import predicting
@@ -93,7 +94,8 @@ def read_table(path: PathLike, *, encoding: str | None = None, sheet: str | None
 
 
 @_public
-def write_table(table: TableLike, path: PathLike, *, to: str | None = None) -> None:
+@guarded
+def write_table(table: TableLike, path: PathLike, *, to: str | None = None, overwrite: bool = False) -> None:
     """Write a table in the format `to`, else the one that the name gives, else TSV."""
     writing.write_table(Rows.from_arrow(reading.read_table(table).data), path, to)
 

@@ -1,16 +1,17 @@
-"""Opening what is read."""
+"""Opening what is read, and remembering it so that no output takes its place."""
 
 import codecs
 import io
 import os
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeVar
 
 from .errors import InputError, UsageError
 from .metering import DocumentMeter, LineMeter, unpacked, watched
@@ -19,6 +20,25 @@ PathLike = str | os.PathLike[str]
 STANDARD_STREAM = "-"
 GZIP_MAGIC = b"\x1f\x8b"
 _path = lru_cache(maxsize=4)(Path)  # each format asks for a file's suffix in turn
+
+_Value = TypeVar("_Value")
+Listing = Callable[[], Iterable[PathLike]]
+inputs: ContextVar[list[Listing] | None] = ContextVar("inputs", default=None)
+
+
+@contextmanager
+def setting(variable: ContextVar[_Value], value: _Value) -> Iterator[None]:
+    token = variable.set(value)
+    try:
+        yield
+    finally:
+        variable.reset(token)
+
+
+def note_inputs(listing: Listing) -> None:
+    """The running step reads these files. They are listed only if one of its targets exists."""
+    if (listings := inputs.get()) is not None:
+        listings.append(listing)
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +117,12 @@ class Source:
     def _opener(self) -> AbstractContextManager[IO[bytes]]:
         return nullcontext(sys.stdin.buffer) if self.path == STANDARD_STREAM else Path(self.path).open("rb")
 
+    def _note(self) -> None:
+        if not self.meter:  # a corpus lists its files itself
+            note_inputs(lambda: [self.path])
+
     def read_bytes(self) -> bytes:
+        self._note()
         with self.open() as stream:
             data = stream.read()
             if data.startswith(GZIP_MAGIC):  # a pipe has no name to say so
@@ -111,6 +136,7 @@ class Source:
     def lines(self, *, any_length: bool = False) -> Iterator[str]:
         """Each line with its own line end. `any_length` is for a file whose lines are documents."""
         number, measure = 0, LineMeter()
+        self._note()
 
         def watch(block: bytes) -> None:
             if not any_length:

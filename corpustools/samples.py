@@ -6,27 +6,20 @@ from importlib.resources.abc import Traversable
 from pathlib import Path
 
 from . import notes
-from .errors import InputError
 from .files import PathLike
-from .outputs import open_output
+from .guard import refuse
+from .outputs import filling
 
 
 def copy_samples(folder: PathLike) -> None:
     """Copy the sample data into `folder`. If that would change a file there, nothing is copied."""
-    samples = dict(_contents(files("corpustools.sample_data"), Path(folder)))
-    for path, content in samples.items():
-        if path.exists() and path.read_bytes() != content:
-            raise InputError("this differs from the sample of that name; name another folder", str(path))
-    new = {part for path in samples for part in (path, *path.parents) if not part.exists()}
-    try:
-        for path, content in samples.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with open_output(path) as stream:
-                stream.write(content)
-    except BaseException:
-        for path in sorted(filter(Path.exists, new), reverse=True):
-            (path.unlink if path in samples else path.rmdir)()
-        raise
+    samples = dict(_contents(files("corpustools.sample_data"), Path()))
+    with filling(Path(folder)) as draft:
+        for name, content in samples.items():
+            if (path := folder / name).is_file() and path.read_bytes() != content:
+                refuse(path, "this differs from the sample of that name")
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            (draft / name).write_bytes(content)
     notes.count(f"files copied to {folder}", len(samples))
 
 

@@ -18,6 +18,7 @@ FOUNDATION = (
     "outputs",
     "model",
     "tables",
+    "guard",
     "formats",
     "corpus",
 )

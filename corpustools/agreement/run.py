@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from .. import __version__
 from ..errors import UsageError
 from ..files import PathLike
+from ..guard import guarded
 from ..judgments import Names, Reading, Tables, names, read_judgments, read_rulings, read_spans
 from ..outputs import write_text
 from ..tables.reading import TableLike
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 _DIAGNOSES = ("annotator", "pair", "label", "item")
 
 
+@guarded
 def agree(
     tables: Tables,
     *,
@@ -52,6 +54,7 @@ def agree(
     seed: int = 0,
     verify: bool = False,
     report: PathLike | None = None,
+    overwrite: bool = False,
 ) -> dict[str, Any]:
     """How far annotators agree: the object that `corpustools agree --json` prints.
 

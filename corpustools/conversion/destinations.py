@@ -16,6 +16,7 @@ from .. import notes
 from ..errors import InputError, UsageError
 from ..files import PathLike, Source
 from ..formats.base import Writer
+from ..guard import record_project
 from ..outputs import filling, is_stream, open_output, output_name, temporary_space, writing_to
 
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # on Windows
@@ -119,3 +120,5 @@ def _write_project(draft: Path, target: Path, writer: Writer, declared: set[tupl
             notes.remark(f"{target / name} is your own, and stays as it is; it may lack some types")
         else:
             (draft / name).write_bytes((_OUR_HEADER + text).encode())
+    if not writer.join:  # the formats of annotation tools
+        record_project(draft, target)

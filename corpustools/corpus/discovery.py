@@ -4,7 +4,7 @@ import atexit
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from .. import notes
 from ..errors import InputError
 from ..files import GZIP_MAGIC, STANDARD_STREAM, Source
 from ..formats import FORMAT_NAMES, get_format
+from ..guard import MANIFEST
 from ..outputs import temporary_space
 
 HEAD_BYTES = 8192
@@ -60,13 +61,20 @@ def files_in(folder: Source) -> Iterator[Source]:
             raise InputError(str(error.strerror), str(path)) from None
         for entry in entries:
             if entry.name.startswith("."):
-                notes.count("hidden files and folders skipped")
+                notes.count("hidden files and folders skipped", int(entry.name != MANIFEST))
             elif entry.is_dir():
                 yield from walk(Path(entry.path))
             elif entry.is_file() or entry.is_symlink():
                 yield replace(folder, path=entry.path)
 
     return walk(Path(folder.path))
+
+
+def companions(source: Source, formats: Collection[str]) -> list[Source]:
+    """The other files that belong to a corpus of these formats, such as brat's texts."""
+    with notes.collect_notes():
+        near = files_in(source) if Path(source.path).is_dir() else [source.sibling(".txt")]
+        return [file for file in near if any(get_format(name).is_companion(file) for name in formats)]
 
 
 def head(source: Source) -> str:

@@ -10,12 +10,12 @@ from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 from .. import notes
 from ..errors import InputError, UsageError, place
-from ..files import PathLike, Source
+from ..files import PathLike, Source, note_inputs
 from ..formats import get_format
 from ..formats.base import EVERYTHING, Chunk, Wanted, bare_lines
 from ..metering import DocumentMeter
 from ..model.document import Document, clean_id
-from .discovery import CorpusFile, find_files, rereadable
+from .discovery import CorpusFile, companions, find_files, rereadable
 from .executor import all_cores, run_in_order
 from .ledger import Ledger
 
@@ -50,6 +50,7 @@ class Corpus:
         self._named = [path if isinstance(path, Source) else Source(os.fspath(path), encoding) for path in listed]
         if not self._named or (jobs is not None and jobs < 1):
             raise UsageError("a corpus needs at least one path and one process")
+        note_inputs(lambda: (source.path for source in self._named))
         self.format = format and format.lower()
         if self.format:
             get_format(self.format)
@@ -80,6 +81,7 @@ class Corpus:
 
     def document_ids(self) -> list[str]:
         """Without reading the documents, so whether they are well-formed is not known."""
+        note_inputs(self._paths)
         chunks = (chunk for file in self.files for chunk in _chunks(file.source, file.format))
         return [
             chunk.id
@@ -100,6 +102,7 @@ class Corpus:
 
         `on_fault` takes every fault that reading finds, in place of the first being raised.
         """
+        note_inputs(self._paths)
         unseen, read, bad = set(self.docs or ()), 0, 0
         with closing(Ledger[str]()) as places:
             for outcome in self._outcomes(_Job(work, wanted, self.docs, bool(on_fault))):
@@ -122,6 +125,11 @@ class Corpus:
                     hint = "" if has_remedy else " (--skip-bad goes on without it)"
                     _handle(InputError(outcome.cause + hint, outcome.path, outcome.line), on_fault)
         _account(read, sorted(unseen))
+
+    def _paths(self) -> Iterator[str]:
+        yield from (file.path for file in self.files)
+        formats = {file.format for file in self.files}
+        yield from (other.path for source in self.sources for other in companions(source, formats))
 
     def _outcomes(self, job: "_Job[Result]") -> Iterator["_Done[Result] | InputError"]:
         done, total = 0, sum(file.size for file in self.files)

@@ -9,6 +9,7 @@ from .. import notes
 from ..corpus import CorpusLike, as_corpus
 from ..corpus.passages import Passage, Passages, sentences_of
 from ..files import PathLike
+from ..guard import guarded
 from ..model.address import NULL, is_address, parse_address
 from ..outputs import write_text
 from ..tables import links
@@ -28,7 +29,10 @@ class _Link(NamedTuple):
     antecedent_text: str
 
 
-def essentiality_report(table: TableLike, path: PathLike, *, corpus: CorpusLike | None = None) -> None:
+@guarded
+def essentiality_report(
+    table: TableLike, path: PathLike, *, corpus: CorpusLike | None = None, overwrite: bool = False
+) -> None:
     """Write one HTML page about a links table with a `score`. Without `corpus`, only the linked words show."""
     source = read_table(table)
     scores = [score or 0.0 for score in source.numbers("score")]

@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain
-from pathlib import Path
 from typing import cast
 
 from .. import notes
 from ..corpus import Corpus, CorpusLike
 from ..corpus.executor import run_in_order
 from ..errors import InputError, UsageError
-from ..files import PathLike, Source
+from ..files import PathLike, Source, note_inputs
 from ..formats import get_format
 from ..formats.base import Writer
+from ..guard import guarded
 from ..model.document import Document
 from ..outputs import open_output
 from .raw import tagged_text
@@ -21,6 +21,7 @@ from .taggers import get_tagger
 from .texts import read_raw, text_files
 
 
+@guarded
 def tag(
     texts: CorpusLike,
     output: PathLike | None,
@@ -30,6 +31,7 @@ def tag(
     retag: bool = False,
     encoding: str | None = None,
     jobs: int | None = 1,
+    overwrite: bool = False,
 ) -> None:
     """Write raw English text as CoNLL-U with Penn tags, universal tags and character offsets.
 
@@ -47,19 +49,11 @@ def tag(
         corpus = Corpus(texts, encoding=encoding, jobs=jobs)
     get_tagger(tagger := tagger.lower())  # so that a missing model is reported before any input is awaited
     if retag:
-        _refuse_overwriting((file.source for file in corpus.files), output)
         _write(corpus.map(partial(_retag, tagger)), output)
     else:
         files = text_files(corpus.sources)
-        _refuse_overwriting(files.values(), output)
+        note_inputs(lambda: (file.path for file in files.values()))
         _write(_tag_files(files, tagger, lines, corpus.jobs), output)
-
-
-def _refuse_overwriting(sources: Iterable[Source], output: PathLike | None) -> None:
-    if output is not None and Path(output).is_file():
-        for source in sources:
-            if Path(source.path).exists() and Path(source.path).samefile(output):
-                raise UsageError(f"-o would overwrite the input {source.name}; name another file")
 
 
 def _write(documents: Iterable[str], output: PathLike | None) -> None:

@@ -127,9 +127,9 @@ def test_a_link_that_the_corpus_does_not_bear_out_is_refused(run, samples, tmp_p
     assert not list(tmp_path.iterdir())
 
 
-def test_a_projects_own_configuration_is_kept(run, project):
+def test_a_projects_own_configuration_is_kept(run, project, bnc):
     (project / "annotation.conf").write_text("mine")
-    run("convert", project, "--to", "brat", "-o", project)
+    run("convert", bnc("a_AT0 cat_NN1"), "--to", "brat", "-o", project)
     assert (project / "annotation.conf").read_text() == "mine"
 
 

@@ -1,0 +1,229 @@
+"""The overwrite guard: an input is never a target, and people's work is replaced only with `--overwrite`.
+
+Work is a study, a filled-in sheet, or a project that was edited in an annotation tool.
+"""
+
+import filecmp
+import gzip
+import hashlib
+import json
+import os
+import stat
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, ParamSpec, TypeVar
+
+from . import files, notes
+from .errors import CheckFailed, InputError, UsageError
+from .files import GZIP_MAGIC, STANDARD_STREAM, Listing, PathLike, setting
+from .outputs import Batch, is_stream, together
+from .tables.schema import aliases, column_key, known_keys
+
+if TYPE_CHECKING:
+    from .tables.table import Table
+
+MANIFEST = ".corpustools.json"
+_MANIFEST_FORMAT = {"format": "corpustools-manifest", "version": 1}
+_SQLITE = b"SQLite format 3\0"
+_BESIDE_A_DATABASE = ("-wal", "-shm", "-journal")
+_HEAD_BYTES = 1 << 16
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+
+
+@dataclass
+class _Run:
+    overwrite: bool
+    listings: list[Listing] = field(default_factory=list)
+    read: set[tuple[int, int] | None] = field(default_factory=set)
+    batch: Batch = field(default_factory=Batch)
+
+    def check(self, target: Path, draft: Path | None) -> None:
+        self.refuse_input(target)
+        if is_stream(target):
+            return
+        if cause := _database(target):
+            refuse(target, cause)
+            # A log that stayed would be taken for part of the new file.
+            for log in filter(Path.exists, (Path(f"{target.resolve()}{end}") for end in _BESIDE_A_DATABASE)):
+                self.batch.moves[log] = None
+        elif draft and not self.overwrite and target.is_file() and (cause := _filled_in(target, draft)):
+            refuse(target, cause)
+
+    def refuse_input(self, target: Path) -> None:
+        if identity := _identity(target):
+            while self.listings:
+                self.read.update(map(_identity, self.listings.pop()()))
+            if identity in self.read:
+                name = "standard output" if is_stream(target) else target
+                raise UsageError(f"{name} is an input, and writing would overwrite it; name another file")
+
+
+_run: ContextVar[_Run | None] = ContextVar("run", default=None)
+
+
+@contextmanager
+def guarding(overwrite: bool) -> Iterator[None]:
+    """Check each output of the block, and write all or none. It joins a block around it.
+
+    What was written whole is kept if a check fails or the reader of a pipe leaves.
+    """
+    if _run.get():
+        yield
+        return
+    run, ending = _Run(overwrite), None
+    run.batch.check = run.check
+    with setting(_run, run), setting(files.inputs, run.listings), together(run.batch):
+        try:
+            yield
+        except (CheckFailed, BrokenPipeError) as error:
+            ending = error
+        for target in run.batch.moves:
+            run.refuse_input(target)
+    if ending:
+        raise ending
+
+
+def guarded(step: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+    """For a step that writes files, and has the keyword `overwrite`."""
+
+    @wraps(step)
+    def run(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
+        with guarding(bool(kwargs.get("overwrite"))):
+            return step(*args, **kwargs)
+
+    return run
+
+
+def refuse(target: PathLike, cause: str) -> None:
+    """`target` holds work, so it stays unless the user gave `--overwrite`."""
+    if run := _run.get():
+        run.refuse_input(Path(target))
+    if not (run and run.overwrite):
+        raise InputError(f"{cause}; write elsewhere, or replace it with --overwrite", os.fspath(target))
+
+
+def _identity(path: PathLike) -> tuple[int, int] | None:
+    """The same for every name of a file, links included; `None` for what is no regular file."""
+    with suppress(OSError):
+        found = Path("/dev/stdin" if path == STANDARD_STREAM else path).stat()
+        if stat.S_ISREG(found.st_mode):
+            return found.st_dev, found.st_ino
+    return None
+
+
+def _starts_with(path: Path, start: bytes) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as stream:
+        return stream.read(len(start)) == start
+
+
+def _database(target: Path) -> str:
+    if _starts_with(target, _SQLITE):
+        return "this is a study or another database, and may hold answers"
+    name = target.name
+    if name.endswith(_BESIDE_A_DATABASE) and _starts_with(target.parent / name.rpartition("-")[0], _SQLITE):
+        return "this is part of a study or another database"
+    return "the log of a study is beside this, and may hold answers" * Path(f"{target}-wal").exists()
+
+
+def _filled_in(old: Path, new: Path) -> str:
+    """Why `old` is a sheet that someone has worked on, or nothing."""
+    if filecmp.cmp(old, new, shallow=False):
+        return ""
+    if _starts_with(old, b"PK\x03\x04") or _starts_with(old, b"\xd0\xcf\x11\xe0"):  # or an old or locked one
+        return "" if _is_our_workbook(old) else "this was saved by another program, and may be filled in"
+    if (sheet := _text_table(old, _HEAD_BYTES)) is None:  # a typing error must not hide the header
+        sheet = _text_table(old, _HEAD_BYTES, first_line=True)
+    if sheet is None or not (typed := _typed_columns(sheet, _text_table(new, _HEAD_BYTES))):
+        return ""
+    if not any(_has_text(sheet, column) for column in typed):
+        sheet = _text_table(old, -1)
+    filled = (column for column in typed if sheet is None or _has_text(sheet, column))
+    return next((f"its column {column!r} is filled in" for column in filled), "")
+
+
+def _is_our_workbook(path: Path) -> bool:
+    """A spreadsheet program stores when it saved a file, and we do not."""
+    with suppress(zipfile.BadZipFile, zlib.error, KeyError), zipfile.ZipFile(path) as workbook:
+        with workbook.open("docProps/core.xml") as stream:
+            properties = stream.read(_HEAD_BYTES)
+        return b"openpyxl" in properties and b"<dcterms:" not in properties
+    return False
+
+
+def _text_table(path: Path, size: int, *, first_line: bool = False) -> "Table | None":
+    """The rows in a file's first `size` bytes. Only ASCII is told apart, so that any encoding will do."""
+    from .tables.reading import TableFile, parse_table
+
+    with suppress(InputError, OSError, EOFError, zlib.error), notes.collect_notes():
+        with gzip.open(path) if _starts_with(path, GZIP_MAGIC) else path.open("rb") as stream:
+            data = stream.readline(size) if first_line else stream.read(size)
+        if len(data) == size:
+            data = data[: data.rfind(b"\n") + 1]
+        text = data.replace(b"\0", b"").decode("ascii", "replace").lstrip("\ufffd")
+        return None if text.startswith("PAR1") else parse_table(text.encode(), TableFile(""))
+    return None
+
+
+def _has_text(table: "Table", column: str) -> bool:
+    return column in table.columns and any(table.strings(column))
+
+
+_ANSWERS = {"label", "decision", "gold", *aliases("label")}
+_ITEMS = {"anaphor", "item", *map(column_key, aliases("item"))}
+_AGGREGATED = {"confidence", "judgments", "tie"}
+_EXPORTED = {"annotator", "seconds"}
+_COMPUTED = {*_AGGREGATED, *_EXPORTED, "decided", "answers", "proposed", "text", "agreement", "step", "fold"}
+
+
+def _typed_columns(old: "Table", new: "Table | None") -> list[str]:
+    """The columns of `old` that are for people's answers, or that someone added to a table of items."""
+    keys = {column_key(column): column for column in old.columns}
+    again = {column_key(column) for column in new.columns if _has_text(new, column)} if new else set()
+    typed = {key for key in keys if key in _ANSWERS or key.startswith("answer.")}
+    if keys.keys() >= _AGGREGATED or next(iter(keys)) == "label":  # from aggregate, or a table by label
+        typed.discard("label")
+    if keys.keys() & _ITEMS:
+        typed |= keys.keys() - known_keys() - _COMPUTED - again
+    if keys.keys() >= {"template", "antecedent"} and not keys.keys() & {"seconds", "decided"}:  # added to mine's
+        typed |= {"antecedent"} - again
+    if (new and old.columns == new.columns) or again.intersection(keys) >= _EXPORTED:  # the same step again
+        typed -= again
+    return [column for key, column in keys.items() if key in typed]
+
+
+def record_project(draft: Path, target: Path) -> None:
+    """For files that people edit where they lie: refuse to replace one that has changed since we wrote it.
+
+    The digests of what we wrote are in a hidden file of the folder.
+    """
+    written = _recorded(target / MANIFEST)
+    for new in sorted(draft.iterdir()):
+        old, digest = target / new.name, _digest(new)
+        holds_nothing = not old.is_file() or (new.name not in written and not old.stat().st_size)
+        if not holds_nothing and _digest(old) not in (digest, written.get(new.name)):
+            refuse(old, "this was edited after it was written" if new.name in written else "this may be annotated")
+        written[new.name] = digest
+    manifest = _MANIFEST_FORMAT | {"sha256": dict(sorted(written.items()))}
+    (draft / MANIFEST).write_bytes(json.dumps(manifest, indent=1).encode() + b"\n")
+
+
+def _recorded(manifest: Path) -> dict[str, str]:
+    """Without a manifest that we can read, every file counts as someone else's."""
+    with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
+        return dict(json.loads(manifest.read_bytes())["sha256"])
+    return {}
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
