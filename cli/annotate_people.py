@@ -25,9 +25,11 @@ def links(
       corpustools annotate links study.db --add d --url https://example.org/study
     """
     from corpustools.annotation import study_links
+    from corpustools.outputs import private
     from corpustools.tables.writing import write_table
 
-    write_table(study_links(study, add=",".join(add), renew=renew, url=url), output, to)
+    with private():
+        write_table(study_links(study, add=",".join(add), renew=renew, url=url), output, to)
 
 
 @click.command(cls=Command)

@@ -12,12 +12,14 @@ from ..errors import InputError, UsageError
 from ..files import PathLike
 from ..tables.rows import Rows
 from .refusals import Refusal
-from .store import Study, open_study
+from .store import Study, open_study, read_study
 
 DEFAULT_PORT = 8000
 LONGEST_NAME = 100
 OWNER, ENTRY, TEAM, CROWD = "owner", "entry", "team", "crowd"
 EVERY_LINK = "all"
+_SPACES = re.compile(r"[^\S\x00-\x1f\x85]+")
+_ENDS = " \r\n"
 _UNKNOWN_LINK = "this link does not belong to the study"
 
 
@@ -31,10 +33,11 @@ def same_secret(given: str, known: str) -> bool:
 
 
 def clean_name(name: str) -> str:
-    """Raises `ValueError`."""
-    name = " ".join(name.split())
+    """Raises `ValueError`. A tab or a line break within a name is refused, and never taken for a space."""
+    name = _SPACES.sub(" ", name).strip(_ENDS)
     if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
-        raise ValueError(f"an annotator's name has 1 to {LONGEST_NAME} printable characters, unlike {name[:40]!r}")
+        rule = f"an annotator's name has 1 to {LONGEST_NAME} printable characters and no tab"
+        raise ValueError(f"{rule}, unlike {name[:40]!r}")
     if folded(name) in (OWNER, ENTRY, EVERY_LINK):
         raise ValueError(
             f"no annotator can be called {name!r}, as `annotate links --renew` has that name for itself"
@@ -50,8 +53,8 @@ def names_in(given: Sequence[str]) -> list[str]:
 
 
 def folded(name: str) -> str:
-    """Names that differ only in case, width or spacing are one person's."""
-    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
+    """Names that differ only in case, width or spaces are one person's."""
+    return _SPACES.sub("", unicodedata.normalize("NFKC", name).casefold()).strip(_ENDS)
 
 
 def named(study: Study, name: str) -> Any:
@@ -164,6 +167,9 @@ def study_links(
     name an annotator, `owner`, `entry` or `all`. `url` is the address under which the study is reached.
     """
     checked_url(url)
+    if not (add or renew):
+        with read_study(study, check=False) as opened:
+            return link_table(opened, url)
     with open_study(study) as opened, opened.writing():
         add_team(opened, names_in(add))
         for name in [renew] if isinstance(renew, str) else renew:

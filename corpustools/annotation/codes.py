@@ -53,7 +53,7 @@ def verify_codes(study: PathLike, codes: Sequence[str] | None = None, *, annotat
     seen: set[str] = set()
     rows: list[Row] = []
     for code in [codes] if isinstance(codes, str) else codes:
-        if task := issued.get(folded(code)):
+        if task := issued.get(folded("".join(code.split()))):
             verdict = "repeated" if task["code"] in seen else _verdict(task, annotator)
             rows.append(
                 (task["code"], verdict, task["name"], task["answers"], task["checks"], int(task["passed"]))

@@ -12,11 +12,12 @@ from .. import notes
 from ..corpus import CorpusLike, as_corpus
 from ..errors import InputError, UsageError
 from ..files import PathLike
+from ..guard import guarded
 from .annotators import ENTRY, OWNER, add_team, names_in, renew_link
 from .answers import Key
 from .config import Config, read_config
 from .examples import keyed_question
-from .layout import APPLICATION_ID, FORMAT_VERSION, GOLD, ITEM, PRACTICE, TABLES
+from .layout import APPLICATION_ID, GOLD, ITEM, PRACTICE, TABLES
 from .questions import BRIDGING, ONE_ANAPHORA, TASKS, Question
 from .store import Settings, Study, new_file, refuse_existing
 
@@ -34,6 +35,7 @@ class _Entry(NamedTuple):
     key: Key | None = None
 
 
+@guarded
 def create_study(
     study: PathLike,
     *,
@@ -44,6 +46,7 @@ def create_study(
     annotators: Sequence[str] = (),
     config: PathLike | None = None,
     seed: int = 0,
+    overwrite: bool = False,
 ) -> None:
     """Make the file `study`, which holds all that its pages show and, later, the answers.
 
@@ -69,6 +72,7 @@ def create_study(
     with new_file(study) as database:
         _fill(database, _settings(task, workers, seed, chosen, entries), entries)
         made = Study(database, "")
+        made.migrate()
         add_team(made, team or [f"annotator{number + 1}" for number in range(workers)])
         for role in (OWNER, ENTRY):
             renew_link(made, role)
@@ -132,7 +136,7 @@ def _settings(task: str, workers: int, seed: int, config: Config, entries: list[
 
 
 def _fill(database: sqlite3.Connection, settings: Settings, entries: list[_Entry]) -> None:
-    database.executescript(f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};")
+    database.executescript(f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = 1;")
     database.executescript(TABLES)
     database.execute("INSERT INTO study (settings) VALUES (?)", [_json(asdict(settings))])
     numbers = _store_sentences(database, [entry.question for entry in entries])

@@ -13,7 +13,7 @@ from ..tables.rows import LINK_COLUMNS, Row, Rows
 from .answers import Answer
 from .layout import GOLD, ITEM
 from .questions import BRIDGING, Question
-from .store import Settings, Study, open_study, read_study
+from .store import Settings, Study, read_study
 
 _ANSWERS = """
     SELECT question, name, answer, seconds FROM assignments
@@ -44,11 +44,11 @@ def export_study(
     """
     if gold and (checks or excluded):
         raise UsageError("--gold gives links, not judgments, so it takes neither --checks nor --excluded")
-    with open_study(study) as opened:
+    with read_study(study) as opened:
         settings = opened.settings
 
     def rows() -> Iterator[Row]:
-        with read_study(study) as opened:
+        with read_study(study, check=False) as opened:
             if gold:
                 yield from _gold_rows(opened)
             else:

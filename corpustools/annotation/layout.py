@@ -1,10 +1,10 @@
-"""The tables of a study file. Any change to them needs a new `FORMAT_VERSION`."""
+"""The tables of a study file. Any change to them is a new entry in `MIGRATIONS`."""
 
 APPLICATION_ID = int.from_bytes(b"CTan")
-FORMAT_VERSION = 1
 
 ITEM, GOLD, PRACTICE = "item", "gold", "practice"
 
+# Version 1. A new study starts from these too, and is then migrated.
 TABLES = """
 -- reopened counts the times that an item with all its annotators lost one.
 CREATE TABLE study (settings TEXT NOT NULL, reopened INTEGER NOT NULL DEFAULT 0);
@@ -88,3 +88,17 @@ CREATE TRIGGER reopen AFTER UPDATE OF room ON questions WHEN old.room = 0 AND ne
     UPDATE study SET reopened = reopened + 1;
 END;
 """
+
+# The statements that lead from a version to the next. Only a study that is written to is migrated, so what merely
+# reads one must do without these columns.
+MIGRATIONS = {
+    1: (
+        # When the answer was chosen, and when the item's decision was made or undone, by the server's clock.
+        "ALTER TABLE assignments ADD COLUMN chosen_at REAL",
+        "ALTER TABLE questions ADD COLUMN decided_at REAL",
+        "UPDATE assignments SET chosen_at = shown_at + seconds",
+        # When an unanswered question left the screen. Its seconds are those of its earlier showings.
+        "ALTER TABLE assignments ADD COLUMN left_at REAL",
+    ),
+}
+FORMAT_VERSION = len(MIGRATIONS) + 1

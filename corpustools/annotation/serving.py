@@ -33,6 +33,7 @@ def serve_study(
 
     public = url and checked_url(url)
     with open_study(study) as opened, listening(port) as listener:
+        opened.refuse_damage()
         # There is no access log, because a path holds its link's token.
         config = uvicorn.Config(
             make_app(opened, public),

@@ -2,19 +2,23 @@
 
 import json
 import os
+import shutil
 import sqlite3
+import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, UsageError
-from ..files import PathLike
+from ..files import PathLike, note_inputs
+from ..guard import guarded, refuse
 from ..model.document import Sentence, Token
-from ..outputs import replacing
+from ..outputs import private, replacing, temporary_space
 from .answers import Answer, Key, checked_answer
-from .layout import APPLICATION_ID, FORMAT_VERSION
+from .damage import UNREADABLE, find_damage, lacks_columns
+from .layout import APPLICATION_ID, FORMAT_VERSION, MIGRATIONS
 from .questions import Question
 from .refusals import Refusal
 
@@ -49,7 +53,10 @@ class Study:
         database.row_factory = sqlite3.Row
         self.database = database
         self.path = path
-        self.settings = Settings(**json.loads(self.value("SELECT settings FROM study")))
+        try:
+            self.settings = Settings(**json.loads(self.value("SELECT settings FROM study")))
+        except UNREADABLE:
+            raise _damaged("its settings cannot be read", path) from None
 
     def run(self, statement: str, *values: object) -> sqlite3.Cursor:
         return self.database.execute(statement, values)
@@ -69,6 +76,16 @@ class Study:
         with self.database:
             self.run("BEGIN IMMEDIATE")
             yield
+
+    def migrate(self) -> None:
+        """Bring the tables up to `FORMAT_VERSION`, inside the caller's transaction."""
+        for version in range(self.value("PRAGMA user_version"), FORMAT_VERSION):
+            for statement in (*MIGRATIONS[version], f"PRAGMA user_version = {version + 1}"):
+                self.run(statement)
+
+    def refuse_damage(self) -> None:
+        if damage := find_damage(self):
+            raise _damaged(damage, self.path)
 
     def question(self, number: int) -> Question:
         row = self.row("SELECT first_sentence, last_sentence, content FROM questions WHERE id = ?", number)
@@ -98,29 +115,91 @@ class Study:
 
 @contextmanager
 def open_study(path: PathLike) -> Iterator[Study]:
-    name = os.fspath(path)
+    """A study to write to. One of an older format is migrated first."""
+    file = _study_file(path)
+    if not _is_writable(file):
+        cause = "this study or its folder is read-only; make a copy elsewhere with `annotate backup`, and use that"
+        raise InputError(cause, os.fspath(path))
+    with _connected(f"{file.as_uri()}?mode=rw", os.fspath(path)) as study:
+        study.run("PRAGMA synchronous = FULL")
+        if study.value("PRAGMA user_version") < FORMAT_VERSION:
+            with study.writing():
+                study.refuse_damage()
+                study.migrate()
+        yield study
+
+
+@contextmanager
+def read_study(path: PathLike, *, check: bool = True) -> Iterator[Study]:
+    """The study as it is at one moment, however many answers come in meanwhile. It may be on a read-only disk.
+
+    `check` reads all of it first, to refuse a damaged one.
+    """
+    with _address_for_reading(_study_file(path)) as address, _connected(address, os.fspath(path)) as study:
+        study.run("BEGIN")
+        if check:
+            study.refuse_damage()
+        yield study
+
+
+def _study_file(path: PathLike) -> Path:
+    note_inputs(lambda: [f"{os.fspath(path)}{suffix}" for suffix in ("", "-wal", "-shm")])
     if not Path(path).is_file():
-        raise InputError("there is no such study; make one with `annotate create`", name)
-    address = f"{Path(path).resolve().as_uri()}?mode=rw"
+        raise InputError("there is no such study; make one with `annotate create`", os.fspath(path))
+    file = Path(path).resolve()
+    for part in (file, Path(f"{file}-wal")):
+        if part.exists() and not os.access(part, os.R_OK):
+            raise InputError("cannot read: only the account that made a study may read it", str(part))
+    return file
+
+
+def _is_writable(file: Path) -> bool:
+    return os.access(file, os.W_OK) and os.access(file.parent, os.W_OK)
+
+
+@contextmanager
+def _address_for_reading(file: Path) -> Iterator[str]:
+    """The newest answers are in the write-ahead log, which SQLite reads only through an index file beside it."""
+    log, index = Path(f"{file}-wal"), Path(f"{file}-shm")
+    if _is_writable(file):
+        yield f"{file.as_uri()}?mode=rw"  # so that the last to close it folds the log in, and removes it
+    elif not log.exists():
+        yield f"{file.as_uri()}?immutable=1"
+    elif os.access(index, os.R_OK):
+        yield f"{file.as_uri()}?mode=ro"
+    else:  # no server runs, or there would be an index
+        with ExitStack() as stack:
+            with temporary_space():
+                folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+                for part in (file, log):
+                    shutil.copyfile(part, folder / part.name)
+            yield f"{(folder / file.name).as_uri()}?mode=rw"
+
+
+@contextmanager
+def _connected(address: str, name: str) -> Iterator[Study]:
     try:
         # The server may run its event loop in another thread than the one that opened the file.
         connection = sqlite3.connect(
             address, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True
         )
         with closing(connection) as database:
+            database.text_factory = bytes.decode
+            database.execute("BEGIN")  # another process may migrate it meanwhile
             _check_format(database, name)
-            database.execute("PRAGMA synchronous = FULL")
+            database.rollback()
             yield Study(database, name)
+    except UnicodeDecodeError:
+        raise _damaged("it has text that is not UTF-8", name) from None
     except sqlite3.DatabaseError as error:
+        # Our statements are fixed, so a plain error says that a table or a column is not as it was made.
+        if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_ERROR):
+            raise _damaged(" ".join(str(error).split()), name) from None
         raise InputError(f"cannot use this study: {error}", name) from None
 
 
-@contextmanager
-def read_study(path: PathLike) -> Iterator[Study]:
-    """The study as it is at one moment, however many answers come in meanwhile."""
-    with open_study(path) as study:
-        study.run("BEGIN")
-        yield study
+def _damaged(damage: str, name: str) -> InputError:
+    return InputError(f"this study is damaged ({damage}); go back to a copy made with `annotate backup`", name)
 
 
 def _check_format(database: sqlite3.Connection, name: str) -> None:
@@ -131,19 +210,20 @@ def _check_format(database: sqlite3.Connection, name: str) -> None:
             raise
         application = None
     if application != APPLICATION_ID:
-        raise InputError("this is not a study made by `annotate create`", name)
+        raise InputError("this is not a study made by `annotate create`, or its start is damaged", name)
     (version,) = database.execute("PRAGMA user_version").fetchone()
     if version > FORMAT_VERSION:
         cause = f"this study has format version {version}, and this corpustools reads up to {FORMAT_VERSION}"
         raise InputError(f"{cause}; upgrade corpustools", name)
+    if version < 1 or lacks_columns(database, version):
+        raise _damaged("it lacks the tables of its format version", name)
 
 
 @contextmanager
 def new_file(path: PathLike) -> Iterator[sqlite3.Connection]:
     """A database that appears whole or not at all. Only its owner can read it, since it holds the links."""
     refuse_existing(path)
-    with replacing(path) as draft:
-        draft.touch(0o600)
+    with private(), replacing(path) as draft:
         try:
             with closing(sqlite3.connect(draft)) as database:
                 database.execute("PRAGMA journal_mode = MEMORY")  # a failed run must leave no journal behind
@@ -161,10 +241,11 @@ def refuse_existing(path: PathLike) -> None:
     if name == "-":
         raise UsageError("a study is a file; name one")
     for taken in filter(os.path.exists, (name, f"{name}-wal")):
-        raise InputError("this exists already, and may hold answers; choose another name, or remove it", taken)
+        refuse(taken, "this exists already, and may hold answers")
 
 
-def backup_study(study: PathLike, copy: PathLike) -> None:
+@guarded
+def backup_study(study: PathLike, copy: PathLike, *, overwrite: bool = False) -> None:
     """Copy a study to a new file that has every answer so far. It is safe while the study is being served."""
-    with open_study(study) as source, new_file(copy) as target:
+    with read_study(study) as source, new_file(copy) as target:
         source.database.backup(target)

@@ -58,7 +58,7 @@ def _add_overview(router: APIRouter, study: Study, url: str | None) -> None:
 
 
 def _relative_links(path: str) -> Rows:
-    with read_study(path) as study:
+    with read_study(path, check=False) as study:
         return annotators.link_table(study, "..")
 
 
@@ -74,7 +74,7 @@ def _add_annotators(router: APIRouter, path: str) -> None:
 
     @router.post("/exclude")
     def exclude(body: Exclusion) -> Any:
-        with read_study(path) as study:
+        with read_study(path, check=False) as study:
             if not annotators.named(study, body.annotator):
                 raise Refusal("bad-request", "the study has no such annotator")
         with notes.collect_notes() as said:
@@ -89,12 +89,12 @@ def _add_annotators(router: APIRouter, path: str) -> None:
 def _add_adjudication(router: APIRouter, path: str) -> None:
     @router.get("/disputes")
     def disputes() -> Any:
-        with read_study(path) as study:
+        with read_study(path, check=False) as study:
             return adjudication.disputes(study)
 
     @router.get("/disputes/{item}")
     def dispute(item: Item) -> Any:
-        with read_study(path) as study:
+        with read_study(path, check=False) as study:
             return adjudication.dispute(study, item)
 
     @router.put("/disputes/{item}")
