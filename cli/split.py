@@ -7,6 +7,7 @@ from . import corpus_options, options
 from .habits import Command
 
 if TYPE_CHECKING:
+    from corpustools.corpus import Corpus
     from corpustools.corpus.inputs import Inputs
 
 
@@ -25,10 +26,11 @@ def _ratios(ctx: click.Context, param: click.Parameter, text: str | None) -> lis
     "--keep", type=options.PATH, metavar="DIR", help="Earlier id lists, whose documents stay where they are."
 )
 @options.seed
-@corpus_options.corpus_or_tables(None)
+@corpus_options.corpus_or_tables("The corpus with the texts of a table's documents.")
 @options.table_output
 def split(
     inputs: "Inputs",
+    corpus: "Corpus | None",
     ratios: list[float] | None,
     folds: int | None,
     stratify: str | None,
@@ -38,6 +40,8 @@ def split(
     to: str | None,
 ) -> None:
     """Divide the documents into train, dev and test, or folds.
+
+    Documents with the same text stay together.
 
     A folder after -o gets id lists for --docs, such as train.id; otherwise the result is a table.
 
@@ -49,7 +53,9 @@ def split(
     from corpustools.outputs import is_folder
     from corpustools.tables.writing import write_table
 
-    table = inspection.split(inputs, ratios=ratios, folds=folds, seed=seed, stratify=stratify, keep=keep)
+    table = inspection.split(
+        inputs, ratios=ratios, folds=folds, seed=seed, stratify=stratify, keep=keep, corpus=corpus
+    )
     if output and is_folder(output) and not to:
         inspection.write_id_lists(table, output, splits=inspection.split_shares(ratios, folds))
     else:

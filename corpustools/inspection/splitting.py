@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import unicodedata
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -10,18 +11,22 @@ from itertools import accumulate
 from pathlib import Path
 
 from .. import notes
-from ..corpus import Corpus
+from ..corpus import Corpus, CorpusLike, as_corpus
 from ..corpus.inputs import Inputs, sort_inputs
 from ..errors import InputError, UsageError
 from ..files import PathLike, Source
 from ..formats.base import bare_lines
+from ..guard import guarded
 from ..model.document import Document, clean_id
 from ..outputs import filling, write_text
 from ..tables.reading import TableLike, read_table
 from ..tables.rows import Rows
+from ..tables.table import Table
 
 _NAMES = {2: ("train", "test"), 3: ("train", "dev", "test")}
 _LIST = re.compile(r"(train|dev|test|fold\d+)\.id")
+_RUNNING_TEXT, _LINKED_WORDS = ("text", "left", "right"), ("anaphor_text", "antecedent_text")
+_TELLING_LINKS = 5  # two texts may share a few links, such as "one" to "car", by chance
 
 
 def split(
@@ -32,22 +37,31 @@ def split(
     seed: int = 0,
     stratify: str | None = None,
     keep: PathLike | None = None,
+    corpus: CorpusLike | None = None,
 ) -> Rows:
     """Each document of a corpus or of links tables with its `split`: by `ratios` (80, 10, 10), or in `folds`.
 
     A document's split follows from its id and the seed alone, so it stays when others are added. `stratify` is a
     column of the tables, or a regular expression for the part of an id that tells its group; each group is then
     divided as exactly as can be. Documents in the id lists of the folder `keep` stay where they are.
+
+    Documents with the same text stay together. `corpus` has the texts of the documents that tables name.
     """
     shares = split_shares(ratios, folds)
-    groups = _groups(sort_inputs(inputs, has_corpus=False), stratify)
+    groups, texts = _documents(sort_inputs(inputs, has_corpus=corpus is not None), stratify, corpus)
+    copies = _copies(texts)
     assigned = {doc: name for doc, name in _kept(keep, shares).items() if doc in groups}
     notes.count("documents that keep their split", len(assigned))
+    notes.count("documents with the text of another, and so with its split", sum(len(docs) - 1 for docs in copies))
+    _join_kept(assigned, copies, keep)
+    firsts = {doc: docs[0] for docs in copies for doc in docs}
     new = sorted(groups.keys() - assigned.keys(), key=lambda doc: _draw(seed, doc))
+    bounds, names = list(accumulate(shares.values()))[:-1], list(shares)
+    drawn = {doc: names[bisect_right(bounds, _draw(seed, firsts.get(doc, doc)))] for doc in new}
     if stratify is None:
-        bounds, names = list(accumulate(shares.values()))[:-1], list(shares)
-        assigned |= {doc: names[bisect_right(bounds, _draw(seed, doc))] for doc in new}
+        assigned |= drawn
     else:
+        _place_copies(assigned, [docs for docs in copies if docs[0] in drawn], drawn, groups, shares)
         _fill_evenly(assigned, new, groups, shares)
         if keep is None:
             notes.remark("when documents are added, --keep with these lists holds a stratified split's in place")
@@ -57,7 +71,10 @@ def split(
     return Rows(("doc", "split"), [(doc, assigned[doc]) for doc in sorted(assigned)])
 
 
-def write_id_lists(table: TableLike, folder: PathLike, *, splits: Iterable[str] = ()) -> None:
+@guarded
+def write_id_lists(
+    table: TableLike, folder: PathLike, *, splits: Iterable[str] = (), overwrite: bool = False
+) -> None:
     """The result of `split` as `train.id` and so on, an id a line, which `--docs` takes.
 
     Each of `splits` gets a list even if no document is in it.
@@ -91,16 +108,67 @@ def _draw(seed: int, doc: str) -> float:
     return int.from_bytes(hashlib.sha256(f"{seed}\0{doc}".encode()).digest()[:6]) / 2**48
 
 
-def _id(document: Document) -> str:
-    return document.id
+def _documents(
+    named: Corpus | list[TableLike], stratify: str | None, corpus: CorpusLike | None
+) -> tuple[dict[str, str], dict[str, bytes]]:
+    """Each document's stratum, and the digest of its text if that is known."""
+    if isinstance(named, Corpus):
+        if corpus is not None:
+            raise UsageError("--corpus has the texts for a table's documents, and the input is a corpus itself")
+        texts = dict(named.map(_id_and_text))
+        return _by_id(list(texts), stratify), texts
+    tables = [read_table(table) for table in named]
+    groups = _groups(tables, stratify)
+    if corpus is None:
+        texts = _shown_texts(tables)
+        notes.count("documents whose text the table does not show (--corpus has it)", len(groups) - len(texts))
+        return groups, texts
+    corpus = as_corpus(corpus)
+    texts = {doc: text for doc, text in corpus.map(_id_and_text) if doc in groups}
+    if (missing := sorted(groups.keys() - texts.keys())) and not corpus.left_out:
+        raise InputError(f"--corpus has no document {missing[0]!r}, which the table names")
+    notes.count("documents of the table left out, not being read from --corpus", len(missing))
+    return {doc: groups[doc] for doc in texts}, texts
 
 
-def _groups(named: Corpus | list[TableLike], stratify: str | None) -> dict[str, str]:
+def _id_and_text(document: Document) -> tuple[str, bytes]:
+    return document.id, _digest(token.form for sentence in document.sentences for token in sentence.tokens)
+
+
+def _digest(words: Iterable[str]) -> bytes:
+    """The same for any spacing, and so for any tokens and sentences. Empty if there is no text."""
+    text = unicodedata.normalize("NFC", "".join("".join(words).replace("\ufeff", "").split()))
+    return hashlib.sha256(text.encode(errors="surrogatepass")).digest() if text else b""
+
+
+def _shown_texts(tables: list[Table]) -> dict[str, bytes]:
+    """The words of a document's rows stand for its text, if they are running text or many."""
+    rows: dict[str, set[bytes]] = defaultdict(set)
+    running: set[str] = set()
+    for table in tables:
+        cells = {name: table.strings(name) for name in (*_RUNNING_TEXT, *_LINKED_WORDS) if name in table.columns}
+        for row, doc in enumerate(map(clean_id, table.strings("doc"))):
+            rows[doc].add(_digest(column[row] for column in cells.values()))
+            if any(cells[name][row] for name in _RUNNING_TEXT if name in cells):
+                running.add(doc)
+    return {
+        doc: hashlib.sha256(b"".join(sorted(digests))).digest()
+        for doc, digests in rows.items()
+        if doc in running or len(digests) >= _TELLING_LINKS
+    }
+
+
+def _copies(texts: dict[str, bytes]) -> list[list[str]]:
+    """The ids of each text that several documents have, sorted."""
+    by_text = defaultdict(list)
+    for doc in sorted(texts):
+        by_text[texts[doc]].append(doc)
+    return [docs for text, docs in by_text.items() if text and len(docs) > 1]
+
+
+def _groups(tables: list[Table], stratify: str | None) -> dict[str, str]:
     """Each document's stratum: from a column, the value that most of its rows have."""
     values: dict[str, Counter[str]] = defaultdict(Counter)
-    if isinstance(named, Corpus):
-        return _by_id(list(named.map(_id)), stratify)
-    tables = [read_table(table) for table in named]
     by_column = stratify is not None and all(table.find(stratify) for table in tables)
     for table in tables:
         table.require("doc", "standoff read --corpus fills it in")
@@ -138,6 +206,44 @@ def _kept(folder: PathLike | None, shares: dict[str, float]) -> dict[str, str]:
             if doc and kept.setdefault(doc, path.stem) != path.stem:
                 raise InputError(f"{doc} is also in {kept[doc]}.id", str(path), number)
     return kept
+
+
+def _join_kept(assigned: dict[str, str], copies: list[list[str]], keep: PathLike | None) -> None:
+    """A copy of a document that keeps its split joins it."""
+    clashes = []
+    for docs in copies:
+        if kept := [doc for doc in docs if doc in assigned]:
+            first, name = kept[0], assigned[kept[0]]
+            clashes += [
+                f"{doc} in {assigned[doc]}.id has the text of {first} in {name}.id"
+                for doc in kept
+                if assigned[doc] != name
+            ]
+            assigned |= dict.fromkeys(docs, name)
+    if clashes:
+        remedy = "take one of each pair off its list, and it follows the other; or split anew without --keep"
+        raise InputError(f"{'; '.join(clashes)}; {remedy}", os.fspath(keep or ""))
+
+
+def _place_copies(
+    assigned: dict[str, str],
+    copies: list[list[str]],
+    drawn: dict[str, str],
+    groups: dict[str, str],
+    shares: dict[str, float],
+) -> None:
+    """Copies go to the split that they drew, unless another has more room for them. The largest sets go first."""
+    sizes = Counter(groups.values())
+    counts = Counter((groups[doc], name) for doc, name in assigned.items())
+    for docs in sorted(copies, key=len, reverse=True):
+        needed = Counter(groups[doc] for doc in docs).items()
+        excess = {
+            name: sum(max(counts[group, name] + number - share * sizes[group], 0) for group, number in needed)
+            for name, share in shares.items()
+        }
+        name = min((drawn[docs[0]], *shares), key=lambda name: round(excess[name], 9))
+        assigned |= dict.fromkeys(docs, name)
+        counts.update((groups[doc], name) for doc in docs)
 
 
 def _fill_evenly(
