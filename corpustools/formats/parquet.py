@@ -11,6 +11,7 @@ from .. import limits
 from ..errors import InputError
 from ..files import Source
 from ..model.document import NO_EXTRA, Document, clean_id
+from ..tables import SUFFIXES, parquet_digest
 from . import records
 from .base import Chunk, Format, Wanted, Writer
 
@@ -41,15 +42,21 @@ def _schema() -> "pa.Schema":
 
 def recognise(source: Source, head: str) -> bool:
     """A file that cannot be opened counts as a corpus, so that it fails and is not passed over."""
-    if not head.startswith("PAR1"):
+    has_magic = head.startswith("PAR1")
+    if not has_magic and SUFFIXES.get(source.suffix) != "parquet":
         return False
     import pyarrow as pa
     import pyarrow.parquet
 
     try:
         with source.open() as stream:
-            return {"format", "version", "sentences"} <= set(pyarrow.parquet.read_schema(stream).names)
-    except (pa.ArrowException, InputError, UnicodeError):
+            if (mark := parquet_digest.mark_of(stream)) or not has_magic:
+                return mark == parquet_digest.CORPUS
+            try:
+                return {"format", "version", "sentences"} <= set(pyarrow.parquet.read_schema(stream).names)
+            except (pa.ArrowException, OSError, UnicodeError):
+                return not parquet_digest.ends_like_a_table(stream)
+    except InputError:
         return True
 
 
@@ -60,7 +67,8 @@ def split(source: Source) -> Iterator[Chunk]:
     number = 0
     try:
         with replace(source, meter=None).open() as stream:  # a row group is many documents
-            file = pyarrow.parquet.ParquetFile(stream)
+            parquet_digest.verify(stream, source.name)
+            file = pyarrow.parquet.ParquetFile(stream, page_checksum_verification=True)
             groups = range(file.num_row_groups)
             unpacked = sum(abs(file.metadata.row_group(group).total_byte_size) for group in groups)
             limits.check_unpacking(stream.seek(0, io.SEEK_END), unpacked, source.name)
@@ -71,12 +79,33 @@ def split(source: Source) -> Iterator[Chunk]:
                     )
                     for head in heads.to_pylist() or [{}]:
                         records.check_version(head, partial(InputError, path=source.name))
-                    batch = batch.select(_schema().names).cast(_schema())
+                    columns = [_conformed(batch[field.name], field.type) for field in _schema()]
+                    batch = pa.record_batch(columns, schema=_schema())
                     for row, name in enumerate(batch["id"].to_pylist()):
                         data = batch.slice(row, 1).serialize().to_pybytes()
                         yield Chunk(source, clean_id(name), data, number := number + 1, len(data))
     except (pa.ArrowException, KeyError, UnicodeError) as error:
         raise InputError(f"this is no readable Parquet corpus ({error})", source.name) from None
+
+
+def _conformed(column: "pa.Array", kind: "pa.DataType") -> "pa.Array":
+    """The column with the type that we wrote. pandas saves a map as a list of lists of a key and a value."""
+    import pyarrow as pa
+
+    if column.type == kind:
+        return column
+    if pa.types.is_struct(column.type) and pa.types.is_struct(kind):
+        parts = dict(zip((field.name for field in column.type), column.flatten(), strict=True))
+        return pa.StructArray.from_arrays(
+            [_conformed(parts[field.name], field.type) for field in kind], fields=list(kind)
+        )
+    if pa.types.is_list(column.type) and pa.types.is_list(kind):
+        return pa.ListArray.from_arrays(column.offsets, _conformed(column.values, kind.value_type), kind)
+    if pa.types.is_list(column.type) and pa.types.is_map(kind):
+        texts = column.values.cast(pa.list_(pa.string(), 2)).flatten().to_pylist()
+        keys, values = (pa.array(texts[at::2], pa.string()) for at in (0, 1))
+        return pa.MapArray.from_arrays(column.offsets, keys, values, kind)
+    return column.cast(kind)
 
 
 def read(chunk: Chunk, wanted: Wanted) -> Document:
@@ -134,11 +163,10 @@ def render(document: Document, alone: bool) -> tuple[bytes]:
 
 def join(rows: Iterable[bytes], stream: IO[bytes]) -> None:
     import pyarrow as pa
-    import pyarrow.parquet
 
     group: list[pa.RecordBatch] = []
     size = 0
-    with pyarrow.parquet.ParquetWriter(stream, _schema(), compression="zstd") as writer:
+    with parquet_digest.parquet_writer(stream, _schema(), parquet_digest.CORPUS) as writer:
         for row in rows:
             group.append(pa.ipc.read_record_batch(pa.py_buffer(row), _schema()))
             if (size := size + len(row)) >= _GROUP_BYTES:

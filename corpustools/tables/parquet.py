@@ -1,5 +1,6 @@
-"""Reading a Parquet table, after finding out how large it will be."""
+"""Reading a Parquet table, after checking its digest and finding out how large it will be."""
 
+import io
 from collections.abc import Iterator
 
 import pyarrow as pa
@@ -8,6 +9,7 @@ import pyarrow.parquet as pq
 
 from .. import limits
 from ..errors import InputError
+from .parquet_digest import verify
 from .sizes import CELL_BYTES
 
 _BATCH_ROWS = 65_536
@@ -16,8 +18,9 @@ _ALLOWANCE = 5
 
 
 def read_parquet(data: bytes, name: str) -> pa.Table:
+    verify(io.BytesIO(data), name)
     try:
-        file, size = pq.ParquetFile(pa.BufferReader(data)), 0
+        file, size = pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True), 0
         for part in _sizes(data, file.metadata):
             limits.check_unpacking(_ALLOWANCE * len(data), size := size + part, name, limits.CELLS_FREELY)
         table = file.read()

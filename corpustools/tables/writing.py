@@ -15,6 +15,7 @@ from ..files import PathLike, Source
 from ..outputs import open_output
 from . import SUFFIXES, TABLE_FORMATS
 from .cells import cell_text, guard_formula
+from .parquet_digest import TABLE, parquet_writer
 from .rows import Row, Rows
 
 _CHUNK_ROWS = 2_000
@@ -90,9 +91,7 @@ def _json_value(value: Any) -> Any:
 
 
 def _write_parquet(table: Rows, stream: IO[bytes]) -> None:
-    import pyarrow.parquet
-
-    with pyarrow.parquet.ParquetWriter(stream, table.arrow_schema(), compression="zstd") as writer:
+    with parquet_writer(stream, table.arrow_schema(), TABLE) as writer:
         for batch in table.arrow_batches():
             writer.write_batch(batch)
 
