@@ -24,7 +24,7 @@ def bridging_metrics(
 
 
 def single_f1(anaphor: Ints, null: Bools, gold: Floats, predicted: Floats) -> float | None:
-    """That one of `bridging_metrics`, in a fraction of the time. `anaphor` is numbers from 0, with none left out."""
+    """Single-F1 alone, which is quicker than `bridging_metrics`. `anaphor` counts from 0 without gaps."""
     rows = _single_rows(Pairs(anaphor, anaphor, null, gold, predicted, THRESHOLD, THRESHOLD), np.ones_like(null))
     return fraction(2 * len(rows["right"]), len(rows["answered"]) + len(rows["answerable"]))
 
@@ -72,7 +72,7 @@ class Pairs:
     def answers(self) -> Ints:
         """The row that each anaphor's prediction picks, if any: the earliest of its best, unless that is `[NULL]`.
 
-        A pair at 0 is no answer where all its anaphor's rows are at 0, or where it has no `[NULL]` to beat.
+        A best pair at 0 is no answer where `[NULL]` is at 0 too. Without a `[NULL]` row, it must score over 0.
         """
         best = self._highest(self.predicted, np.ones_like(self.null))
         null = self._highest(self.predicted, self.null)
@@ -137,7 +137,7 @@ def _multi_rows(pairs: Pairs, links: Bools) -> dict[str, Bools | Ints]:
 
 
 def _single_rows(pairs: Pairs, part: Bools) -> dict[str, Bools | Ints]:
-    """Of gold's tied tops, `[NULL]` too, the predicted one stands for the anaphor, or else the first antecedent."""
+    """Of gold's tied tops, `[NULL]` too, the predicted one counts, or else the first antecedent."""
     answers, firsts = pairs.answers, pairs.earliest(pairs.gold_tops)
     right = answers[pairs.gold_tops[answers]]
     found = np.isin(pairs.anaphor[firsts], pairs.anaphor[right])

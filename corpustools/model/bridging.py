@@ -56,7 +56,7 @@ def special_antecedent(exophor: str) -> str | None:
 
 
 def _expert_labels(document: Document) -> Iterator[Label]:
-    """Each bridging label in the order of the file. An exophor that is no special antecedent gives an empty one."""
+    """Each bridging label in the file's order. Its antecedent is empty for an exophor that is no special one."""
     for relation in document.relations:
         if relation.kind.removesuffix("≒") not in GRADES:
             continue

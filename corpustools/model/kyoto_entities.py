@@ -1,4 +1,4 @@
-"""The entities of a Kyoto corpus document, in which a mention may belong to several, surely (`=`) or nearly (`=≒`).
+"""The entities of a Kyoto corpus document. A mention may belong to several, surely (`=`) or nearly (`=≒`).
 
 Near identity is not transitive, so the result depends on the order of the links. That is the file's, as in
 kyoto-reader 2.5, against which the tests hold it.

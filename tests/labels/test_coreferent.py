@@ -17,7 +17,7 @@ def knp(phrases):
         return f'<rel type="{kind}" ' + (mode and f'mode="{mode}" ') + f"{target}/>"
 
     lines = (
-        f"* -1D\n+ -1D {''.join(tag(*link) for link in links)}\n{word} {word} {word} 名詞 6 普通名詞 1 * 0 * 0 NIL\n"
+        f"* -1D\n+ -1D {''.join(tag(*link) for link in links)}\n{word} {word} {word} 名詞 6 普通名詞 1 * 0 * 0\n"
         for word, links in phrases.items()
     )
     return f"# S-ID:d-1\n{''.join(lines)}EOS\n"
