@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from .answers import Answer
+from .choices import time_of_choice
 from .refusals import Refusal
 from .store import Study
 
@@ -39,14 +40,26 @@ def dispute(study: Study, item: int) -> dict[str, Any]:
     }
 
 
-def decide(study: Study, item: int, antecedents: Sequence[str], best: str = "") -> None:
+def decide(
+    study: Study, item: int, antecedents: Sequence[str], best: str = "", chosen_at: float | None = None
+) -> None:
     _require_item(study, item)
-    decision = study.checked_answer(item, antecedents, best)
-    study.run("INSERT OR REPLACE INTO decisions VALUES (?, ?)", item, decision.stored())
+    decision = study.checked_answer(item, antecedents, best).stored()
+    _date_decision(study, item, decision, chosen_at)
+    study.run("INSERT OR REPLACE INTO decisions VALUES (?, ?)", item, decision)
 
 
-def undo_decision(study: Study, item: int) -> None:
+def undo_decision(study: Study, item: int, chosen_at: float | None = None) -> None:
+    _date_decision(study, item, None, chosen_at)
     study.run("DELETE FROM decisions WHERE question = ?", item)
+
+
+def _date_decision(study: Study, item: int, decision: str | None, chosen_at: float | None) -> None:
+    last = study.value("SELECT decided_at FROM questions WHERE id = ?", item)
+    differs = decision != study.value("SELECT answer FROM decisions WHERE question = ?", item)
+    study.run(
+        "UPDATE questions SET decided_at = ? WHERE id = ?", time_of_choice(chosen_at, last, differs=differs), item
+    )
 
 
 def _require_item(study: Study, item: int) -> None:

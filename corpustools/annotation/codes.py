@@ -38,6 +38,12 @@ def completion_code(study: Study, annotator: Any) -> str:
     return code
 
 
+def earlier_codes(study: Study, annotator: Any) -> list[str]:
+    """Those of the annotator's tasks before the present one, in order."""
+    earlier = "SELECT code FROM codes WHERE annotator = ? AND task_start < ? ORDER BY task_start"
+    return [code for (code,) in study.run(earlier, annotator["id"], annotator["task_start"])]
+
+
 def verify_codes(study: PathLike, codes: Sequence[str] | None = None, *, annotator: str | None = None) -> Rows:
     """For each of `codes`, or every code issued: `code verdict annotator answers gold_checks gold_right`.
 
@@ -45,7 +51,11 @@ def verify_codes(study: PathLike, codes: Sequence[str] | None = None, *, annotat
     `another annotator's`, if `annotator` says who handed it in. Letter case and spaces do not matter.
     """
     with read_study(study) as opened:
-        issued = {folded(row["code"]): row for row in opened.run(_ISSUED)}
+        return code_table(opened, codes, annotator)
+
+
+def code_table(study: Study, codes: Sequence[str] | None, annotator: str | None = None) -> Rows:
+    issued = {folded(row["code"]): row for row in study.run(_ISSUED)}
     if codes is None:
         codes = [
             row["code"] for row in issued.values() if not annotator or folded(row["name"]) == folded(annotator)

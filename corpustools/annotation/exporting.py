@@ -1,6 +1,7 @@
 """`annotate export`: the judgments, or the gold links that they and the owner's decisions give."""
 
 import hmac
+from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
@@ -27,6 +28,11 @@ _OUTCOMES = """
     FROM questions LEFT JOIN decisions ON decisions.question = id
     LEFT JOIN assignments ON assignments.question = id AND state = 'answered'
     GROUP BY id ORDER BY id"""
+
+OPEN_ITEMS = {
+    "disputed": "disputed items left out, as they are not adjudicated yet",
+    "incomplete": "items left out, as they still lack answers",
+}
 
 
 def export_study(
@@ -119,28 +125,39 @@ def _pseudonym(study: Study, name: str) -> str:
     return "w" + hmac.digest(study.settings.pseudonym_key.encode(), name.encode(), "sha256")[:6].hex()
 
 
+def open_items(study: Study) -> dict[str, int]:
+    """How many items the gold links lack: `disputed` ones with no decision, and other `incomplete` ones."""
+    reasons = Counter(_why_open(study, outcome) for outcome in study.run(_OUTCOMES))
+    return {reason: reasons[reason] for reason in OPEN_ITEMS}
+
+
+def _why_open(study: Study, outcome: Any) -> str | None:
+    if outcome["kind"] != ITEM or outcome["decision"]:
+        return None
+    if outcome["different"] > 1:
+        return "disputed"
+    return "incomplete" if outcome["answers"] < study.settings.workers else None
+
+
 def _gold_rows(study: Study) -> Iterator[Row]:
     for outcome in study.run(_OUTCOMES):
-        if settled := _settled(study, outcome):
+        if reason := _why_open(study, outcome):
+            notes.count(OPEN_ITEMS[reason])
+        else:
+            settled = _settled(study, outcome)
             question = study.question(outcome["id"])
             if question.doc:
                 notes.count(f"anaphors decided by {settled[1]}")
                 yield from _Sheet(study.settings, question).rows(*settled, unselected=False)
 
 
-def _settled(study: Study, outcome: Any) -> tuple[Answer, str] | None:
+def _settled(study: Study, outcome: Any) -> tuple[Answer, str]:
     """An item's one answer, and what decided it."""
     if key := study.key(outcome["id"]):
         return key.answer, "config"
     if outcome["decision"]:
         return Answer.load(outcome["decision"]), "adjudication"
-    if outcome["different"] > 1:
-        notes.count("disputed items left out, as they are not adjudicated yet")
-    elif outcome["answers"] < study.settings.workers:
-        notes.count("items left out, as they still lack answers")
-    else:
-        return Answer.load(outcome["answer"]), "agreement"
-    return None
+    return Answer.load(outcome["answer"]), "agreement"
 
 
 class _Sheet:

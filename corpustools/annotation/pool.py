@@ -14,6 +14,11 @@ _OPEN_ITEMS = """
     SELECT id, turn FROM questions INDEXED BY open_items WHERE room > 0 AND turn >= ?
     AND NOT EXISTS (SELECT 1 FROM assignments WHERE question = questions.id AND annotator = ?)
     ORDER BY turn LIMIT ?"""
+_OLDEST_HOLD = """
+    SELECT shown_at FROM assignments AS held INDEXED BY holds JOIN questions ON questions.id = held.question
+    WHERE state = 'held' AND kind = 'item'
+    AND NOT EXISTS (SELECT 1 FROM assignments WHERE question = held.question AND annotator = ?)
+    ORDER BY shown_at LIMIT 1"""
 
 
 def at_step(study: Study, annotator: Any, step: int) -> Any:
@@ -25,7 +30,9 @@ def next_assignment(study: Study, annotator: Any, now: float) -> Any:
     if waiting := at_step(study, annotator, annotator["answered"]):
         if has_place(study, waiting):
             study.run(
-                "UPDATE assignments SET state = 'held', shown_at = ? WHERE ticket = ?", now, waiting["ticket"]
+                """UPDATE assignments SET state = 'held', shown_at = ?, left_at = NULL, seconds = ?
+                WHERE ticket = ?""",
+                *(now, _seconds_shown(study, waiting, now), waiting["ticket"]),
             )
             return waiting
         study.run("DELETE FROM assignments WHERE ticket = ?", waiting["ticket"])
@@ -41,6 +48,20 @@ def next_assignment(study: Study, annotator: Any, now: float) -> Any:
     return at_step(study, annotator, annotator["answered"])
 
 
+def _seconds_shown(study: Study, assignment: Any, now: float) -> float:
+    """How long an unanswered question has been on the screen. A showing that outlasted the hold does not count."""
+    last = max((assignment["left_at"] or now) - assignment["shown_at"], 0)
+    return (assignment["seconds"] or 0) + (last if last <= 60 * study.settings.hold_minutes else 0)
+
+
+def stop_clock(study: Study, annotator: Any, now: float) -> None:
+    """The question that the annotator holds is no longer on the screen."""
+    study.run(
+        "UPDATE assignments SET left_at = coalesce(left_at, ?) WHERE annotator = ? AND step = ?",
+        *(now, annotator["id"], annotator["answered"]),
+    )
+
+
 def has_place(study: Study, assignment: Any) -> bool:
     """False once a hold has lapsed and others have filled its item."""
     room = study.value("SELECT room FROM questions WHERE id = ?", assignment["question"])
@@ -49,8 +70,7 @@ def has_place(study: Study, assignment: Any) -> bool:
 
 def first_open_item(study: Study, annotator: Any, now: float) -> int | None:
     """The search goes on from where the last one ended, unless an item has reopened since."""
-    overdue = now - 60 * study.settings.hold_minutes
-    study.run("UPDATE assignments SET state = 'lapsed' WHERE state = 'held' AND shown_at < ?", overdue)
+    lapse_holds(study, now)
     reopened = study.value("SELECT reopened FROM study")
     start = annotator["searched_to"] if annotator["searched_at"] == reopened else 0
     item = study.row(_OPEN_ITEMS, start, annotator["id"], 1)
@@ -59,6 +79,30 @@ def first_open_item(study: Study, annotator: Any, now: float) -> int | None:
         "UPDATE annotators SET searched_to = ?, searched_at = ? WHERE id = ?", end, reopened, annotator["id"]
     )
     return item["id"] if item else None
+
+
+def lapse_holds(study: Study, now: float) -> None:
+    overdue = "SELECT ticket, question FROM assignments WHERE state = 'held' AND shown_at < ?"
+    for ticket, item in study.run(overdue, now - 60 * study.settings.hold_minutes).fetchall():
+        study.run("UPDATE assignments SET state = 'lapsed' WHERE ticket = ?", ticket)
+        restore_answers(study, item)
+
+
+def restore_answers(study: Study, item: int) -> None:
+    """Room in an item goes first to the answers of annotators who were excluded and have been taken back."""
+    study.run(
+        """UPDATE assignments SET state = 'answered' WHERE ticket IN (
+            SELECT ticket FROM assignments JOIN annotators ON annotators.id = annotator
+            WHERE question = ? AND state = 'withdrawn' AND NOT excluded
+            ORDER BY ticket LIMIT (SELECT coalesce(room, 0) FROM questions WHERE id = ?))""",
+        *(item, item),
+    )
+
+
+def seconds_to_wait(study: Study, annotator: Any, now: float) -> float | None:
+    """Until another's hold lapses on an item that the annotator could take. `None` if there is no such hold."""
+    shown_at = study.value(_OLDEST_HOLD, annotator["id"])
+    return None if shown_at is None else shown_at + 60 * study.settings.hold_minutes - now
 
 
 def block_size(settings: Settings, *, crowd: bool) -> int:

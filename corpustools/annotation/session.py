@@ -3,6 +3,7 @@
 Each function returns the view that the page shows next. It holds nobody else's answers, and no gold check's key.
 """
 
+import math
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,7 +12,8 @@ from typing import Any
 from . import pool
 from .annotators import annotator_with
 from .answers import Answer, is_right
-from .codes import completion_code
+from .choices import time_of_choice
+from .codes import completion_code, earlier_codes
 from .refusals import Refusal
 from .store import Study
 
@@ -63,25 +65,44 @@ def practise(study: Study, token: str, number: int, antecedents: Sequence[str], 
         return {"right": right, "answer": key.answer._asdict(), "explanation": key.explanation}
 
 
-def answer(study: Study, token: str, ticket: int, antecedents: Sequence[str], best: str = "") -> View:
-    """Store an answer. A second one for the same ticket takes the place of the first, so it counts once."""
+def leave(study: Study, token: str) -> None:
+    """The page has been closed, so the time from now on is not spent on its question."""
+    with _working(study, token) as annotator:
+        pool.stop_clock(study, annotator, time.time())
+
+
+def answer(
+    study: Study,
+    token: str,
+    ticket: int,
+    antecedents: Sequence[str],
+    best: str = "",
+    chosen_at: float | None = None,
+    *,
+    stay: bool = False,
+) -> View:
+    """Store an answer. Of two for the same ticket, the one that was chosen later counts.
+
+    With `stay`, the annotator does not go on to the next question, and the view is empty.
+    """
     with _working(study, token) as annotator:
         held = study.row("SELECT * FROM assignments WHERE ticket = ? AND annotator = ?", ticket, annotator["id"])
-        if held is None or not pool.has_place(study, held):
+        if held is None or annotator["practised"] < study.settings.practice or not pool.has_place(study, held):
             raise Refusal("stale", "this question is not the annotator's, or has gone to others meanwhile")
         given, key = study.checked_answer(held["question"], antecedents, best), study.key(held["question"])
-        right = key and is_right(study.settings.task, given, key)
+        chosen_at = time_of_choice(chosen_at, held["chosen_at"], differs=given.stored() != held["answer"])
         study.run(
-            "UPDATE assignments SET answer = ?, is_right = ? WHERE ticket = ?", given.stored(), right, ticket
+            "UPDATE assignments SET answer = ?, is_right = ?, chosen_at = ? WHERE ticket = ?",
+            *(given.stored(), key and is_right(study.settings.task, given, key), chosen_at, ticket),
         )
         if held["answer"] is None:
-            seconds = round(max(time.time() - held["shown_at"], 0), 2)
+            seconds = round((held["seconds"] or 0) + max(chosen_at - held["shown_at"], 0), 2)
             study.run("UPDATE assignments SET state = 'answered', seconds = ? WHERE ticket = ?", seconds, ticket)
             study.run(
                 "UPDATE annotators SET answered = answered + 1, checked = checked + ? WHERE id = ?",
                 *(key is not None, annotator["id"]),
             )
-        return _view(study, token, held["step"] + 1)
+        return {} if stay else _view(study, token, held["step"] + 1)
 
 
 def take_another_task(study: Study, token: str) -> View:
@@ -99,20 +120,30 @@ def _practice_question(study: Study, number: int) -> Any:
 
 
 def _view(study: Study, token: str, step: int | None = None) -> View:
-    annotator, now = annotator_with(study, token), time.time()
+    annotator = annotator_with(study, token)
+    shown, codes = _stage(study, annotator, step, time.time()), earlier_codes(study, annotator)
+    return shown | {"earlier_codes": codes} if codes else shown
+
+
+def _stage(study: Study, annotator: Any, step: int | None, now: float) -> View:
     if not annotator["instructed"] or annotator["practised"] < study.settings.practice:
         return _preparation(study, annotator, now)
     if step is not None and annotator["task_start"] <= step < annotator["answered"]:
+        pool.stop_clock(study, annotator, now)
         return _question(study, annotator, pool.at_step(study, annotator, step))
-    assignment = pool.next_assignment(study, annotator, now)
-    return _question(study, annotator, assignment) if assignment else _finish(study, annotator)
+    if assignment := pool.next_assignment(study, annotator, now):
+        return _question(study, annotator, assignment)
+    return _waiting(study, annotator, now) or _finish(study, annotator)
 
 
 def _preparation(study: Study, annotator: Any, now: float) -> View:
-    if pool.first_open_item(study, annotator, now) is None:
-        return {"stage": "full"}
+    """The first question is held during the practice, so that nobody practises for nothing."""
+    find = pool.next_assignment if annotator["instructed"] else pool.first_open_item
+    if find(study, annotator, now) is None:
+        return _waiting(study, annotator, now) or {"stage": "full"}
     if not annotator["instructed"]:
         return {"stage": "instructions", "practice": study.settings.practice}
+    pool.stop_clock(study, annotator, now)
     question = study.question(_practice_question(study, annotator["practised"])).shown()
     return {
         "stage": "practice",
@@ -136,8 +167,22 @@ def _question(study: Study, annotator: Any, assignment: Any) -> View:
     }
 
 
+def _waiting(study: Study, annotator: Any, now: float) -> View | None:
+    """Items that others hold may yet come back, so a task does not end short while there are any."""
+    answered, quota = annotator["answered"], annotator["quota"]
+    may_finish = answered > 0 if quota is None else answered >= quota
+    if may_finish or (seconds := pool.seconds_to_wait(study, annotator, now)) is None:
+        return None
+    return {
+        "stage": "waiting",
+        "step": answered,
+        "answered": answered - annotator["task_start"],
+        "minutes": max(math.ceil(seconds / 60), 1),
+    }
+
+
 def _finish(study: Study, annotator: Any) -> View:
-    """A crowd worker's task ends here even if it fell short. A team's work goes on when items reopen."""
+    """A crowd worker's task ends here, short if the study has run out. A team's work goes on when items reopen."""
     answered = annotator["answered"] - annotator["task_start"]
     if not answered:
         return {"stage": "full"}

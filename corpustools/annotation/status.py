@@ -28,8 +28,8 @@ _SAME_ANSWERS = """
 
 _ANSWERS_IN_TASKS_UNDER_WAY = """
     SELECT count(*) FROM assignments JOIN annotators ON annotators.id = annotator
-    WHERE state = 'answered' AND is_right IS NULL AND quota IS NOT NULL AND step >= task_start
-        AND annotator IN (SELECT annotator FROM assignments WHERE state = 'held')"""
+    WHERE state = 'answered' AND is_right IS NULL AND answered < quota AND step >= task_start
+        AND annotator NOT IN (SELECT annotator FROM assignments WHERE state = 'lapsed')"""
 
 
 def study_status(study: PathLike, *, price: float | None = None) -> Status:
@@ -39,23 +39,26 @@ def study_status(study: PathLike, *, price: float | None = None) -> Status:
     progress and the median `seconds_per_item`, it leaves out gold checks and excluded annotators, which
     `left_out` counts. `price` is that of one task, and adds `cost`.
     """
+    with read_study(study) as opened:
+        return status_of(opened, price)
+
+
+def status_of(study: Study, price: float | None) -> Status:
     if price is not None and not 0 <= price < 1e12:
         raise UsageError("--price is the price of one task, 0 or more")
-    with read_study(study) as opened:
-        settings, seconds = opened.settings, _seconds(opened)
-        listed, people = disputes(opened), _annotators(opened, seconds)
-        status: Status = {
-            "task": settings.task,
-            "workers": settings.workers,
-            **progress(opened),
-            "seconds_per_item": _median([time for own in seconds.values() for time in own]),
-            "disputed": len(listed),
-            "adjudicated": sum(dispute["decided"] for dispute in listed),
-            "left_out": left_out(opened),
-            "annotators": people,
-            "agreement": _agreement(opened),
-        }
-        status["tasks"] = _tasks(opened, status)
+    settings, seconds, listed = study.settings, _seconds(study), disputes(study)
+    status: Status = {
+        "task": settings.task,
+        "workers": settings.workers,
+        **progress(study),
+        "seconds_per_item": _median([time for own in seconds.values() for time in own]),
+        "disputed": len(listed),
+        "adjudicated": sum(dispute["decided"] for dispute in listed),
+        "left_out": left_out(study),
+        "annotators": _annotators(study, seconds),
+        "agreement": _agreement(study),
+    }
+    status["tasks"] = _tasks(study, status)
     if price is not None:
         costs = {name: round(status["tasks"][name] * price, 6) for name in ("done", "projected")}
         status["cost"] = {"price": price, **costs}
@@ -79,6 +82,7 @@ def _median(values: list[float]) -> float | None:
 def _annotators(study: Study, seconds: dict[int, list[float]]) -> list[Status]:
     people = study.run(
         """SELECT *, (SELECT total(is_right) FROM assignments WHERE annotator = annotators.id) AS passed,
+        (SELECT count(*) FROM assignments WHERE annotator = annotators.id AND state = 'withdrawn') AS set_aside,
         (SELECT count(*) FROM codes WHERE annotator = annotators.id) AS codes FROM annotators ORDER BY id"""
     )
     return [
@@ -86,7 +90,8 @@ def _annotators(study: Study, seconds: dict[int, list[float]]) -> list[Status]:
             "annotator": person["name"],
             "role": role(person),
             "excluded": bool(person["excluded"]),
-            "answers": person["answered"] - person["checked"],
+            "answers": len(seconds.get(person["id"], [])),
+            "set_aside": person["set_aside"],
             "seconds_per_item": _median(seconds.get(person["id"], [])),
             "gold_checks": person["checked"],
             "gold_right": int(person["passed"]),

@@ -45,7 +45,9 @@ def _annotator_table(people: list[Status]) -> Iterator[str]:
     for person in listed:
         seconds = "-" if person["seconds_per_item"] is None else f"{person['seconds_per_item']:.1f}"
         gold = f"{person['gold_right']} of {person['gold_checks']}" if person["gold_checks"] else "-"
-        mark = "  excluded" * person["excluded"]
+        mark = "  excluded" * person["excluded"] + f"  {person['set_aside']:,} set aside" * bool(
+            person["set_aside"]
+        )
         yield f"{person['annotator']:{width}}  {person['answers']:7,}  {seconds:>6}  {gold:>10}{mark}"
     if len(listed) < len(people):
         yield f"... and {len(people) - len(listed):,} more, who failed no more gold checks than these; see --json"

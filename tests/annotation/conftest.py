@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
@@ -100,6 +101,14 @@ def join():
     """Gives the annotator of that name, or a new crowd worker, past the instructions."""
     with ExitStack() as stack:
         yield lambda path, name: Annotator(stack.enter_context(open_study(path)), name)
+
+
+@pytest.fixture
+def wait(monkeypatch):
+    """Moves the clock on by some minutes."""
+    now = [time.time()]
+    monkeypatch.setattr(time, "time", lambda: now[0])
+    return lambda minutes: now.__setitem__(0, now[0] + 60 * minutes)
 
 
 def links_of(study, address):

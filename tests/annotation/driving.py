@@ -20,5 +20,27 @@ def press(page, *keys):
         page.keyboard.press(key)
 
 
+def answered_no(page, times, total):
+    click(page, "Start")
+    for number in range(times):
+        shows(page, f"Question {number + 1} of {total}")
+        press(page, "n", "Enter")
+    shows(page, f"Question {times + 1} of {total}")
+
+
+def chosen(page):
+    """The words on the selected buttons, without their keys."""
+    return page.locator(".editor [aria-pressed=true]").evaluate_all("all => all.map(one => one.lastChild.data)")
+
+
+def reopened(page):
+    """Closes the tab, and opens its link in a new one of the same browser."""
+    context, link = page.context, page.url
+    page.close()
+    page = context.new_page()
+    page.goto(link)
+    return page
+
+
 def stored(study, column="antecedent"):
     return export_study(study).to_arrow()[column].to_pylist()

@@ -123,7 +123,7 @@ def test_the_bridging_page_insists_on_an_answer_with_one_most_essential_noun(mak
     click(page, "Next")
     shows(page, "a second time")
     assert page.evaluate("document.documentElement.scrollWidth") == 360
-    click(page, "house", "a house with a garden", "a house with a garden", "Next")
+    click(page, "a house with a garden", "a house with a garden", "Next")
     shows(page, "Thank you")
     assert stored(study, "label") == [1, 1, 2, 0, 0, 0, 0, 0]
 

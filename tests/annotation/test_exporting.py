@@ -129,7 +129,7 @@ def test_the_projected_cost_counts_the_tasks_that_are_under_way(many, join):
 
 def test_the_commands_refuse_what_would_lose_or_misname_something(make, run):
     study = make()
-    assert "the study itself" in run("annotate", "export", study, "-o", study, status=2).stderr
+    assert "is an input" in run("annotate", "export", study, "-o", study, status=2).stderr
     assert "already" in run("annotate", "links", study, "--add", "c,A", status=2).stderr
     assert "no annotator is called 'c'" in run("annotate", "exclude", study, "c", status=1).stderr
     assert cells(run("annotate", "verify", study, "ABC", status=3), "verdict") == [("unknown",)]

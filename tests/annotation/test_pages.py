@@ -3,15 +3,7 @@
 from corpustools.annotation import study_links, verify_codes
 from corpustools.annotation.store import open_study
 
-from .driving import PHONE, click, press, shows, stored
-
-
-def answered_no(page, times, total):
-    click(page, "Start")
-    for number in range(times):
-        shows(page, f"Question {number + 1} of {total}")
-        press(page, "n", "Enter")
-    shows(page, f"Question {times + 1} of {total}")
+from .driving import PHONE, answered_no, click, press, shows, stored
 
 
 def test_a_changed_answer_is_saved_whichever_way_it_is_left_and_the_draft_ahead_stays(many, serve, visit):
@@ -23,7 +15,7 @@ def test_a_changed_answer_is_saved_whichever_way_it_is_left_and_the_draft_ahead_
     press(page, "y", "b")
     shows(page, "Select the antecedent")
     press(page, "x")
-    shows(page, "Your change is saved when")
+    shows(page, "Your change is saved.")
     press(page, "b")
     shows(page, "Question 2 of 4")
     assert sorted(stored(study)) == ["", "[NULL]", "[NULL]"]
@@ -31,22 +23,6 @@ def test_a_changed_answer_is_saved_whichever_way_it_is_left_and_the_draft_ahead_
     shows(page, "Question 4 of 4")
     assert sorted(stored(study)) == ["", "", "[NULL]"]
     shows(page, "Its antecedent is not here", "[aria-pressed=true]")
-
-
-def test_closing_the_tab_on_an_unsaved_change_asks_first_and_the_change_never_looks_saved(many, serve, visit):
-    link = serve(many(2)).links["a"]
-    page, asked = visit(link), []
-    page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.accept()))
-    answered_no(page, 1, 2)
-    press(page, "b")
-    shows(page, "Question 1 of 2")
-    press(page, "x")
-    page.reload()
-    shows(page, "Question 2 of 2")
-    press(page, "b")
-    shows(page, "Question 1 of 2")
-    assert asked == ["beforeunload"]
-    assert page.locator("[aria-pressed=true]").all_text_contents() == ["NNo"]
 
 
 def test_two_tabs_give_one_answer_an_item_and_the_later_one_counts(many, serve, visit):

@@ -11,14 +11,6 @@ from corpustools.annotation.refusals import Refusal
 GOLD = "".join(f"[[gold]]\ntext = 'check {name} [one]'\nanswer = '[NULL]'\n" for name in "xyz")
 
 
-@pytest.fixture
-def wait(monkeypatch):
-    """Moves the clock on by some minutes."""
-    now = [time.time()]
-    monkeypatch.setattr(time, "time", lambda: now[0])
-    return lambda minutes: now.__setitem__(0, now[0] + 60 * minutes)
-
-
 def answered(study, **options):
     return [(row["anaphor"], row["annotator"]) for row in export_study(study, **options).to_arrow().to_pylist()]
 
@@ -157,3 +149,48 @@ def test_an_excluded_annotators_items_reopen_and_undoing_never_overfills_one(man
     assert list(notes.counts.values()) == [2, 1]
     b.finish()
     assert sorted(name for _, name in answered(study)) == ["a", "a", "b"]
+
+
+def test_an_answer_set_aside_counts_again_when_its_place_comes_free(many, join, wait):
+    study = many(2, workers=1, annotators=list("abc"))
+    join(study, "a").finish()
+    exclude_annotators(study, "a")
+    b = join(study, "b")
+    b.answer("[NULL]")  # and holds the other item
+    exclude_annotators(study, "a", undo=True)
+    assert [name for _, name in answered(study)] == ["b"]
+    wait(31)
+    assert join(study, "c").view == {"stage": "full"}
+    assert sorted(name for _, name in answered(study)) == ["a", "b"]
+    exclude_annotators(study, "b")
+    people = study_status(study)["annotators"]
+    assert [(person["answers"], person["set_aside"]) for person in people] == [(2, 0), (0, 1), (0, 0)]
+
+
+def test_the_later_choice_stands_and_a_wrong_clock_locks_no_answer(many, join, wait):
+    study = many(2)
+    a, start = join(study, "a"), time.time()
+    ticket = a.view["ticket"]
+
+    def choose(antecedents, minute):
+        session.answer(a.study, a.token, ticket, antecedents, chosen_at=start + 60 * minute)
+        return export_study(study).to_arrow().select(["antecedent", "seconds"]).to_pylist()[0].values()
+
+    wait(10)
+    assert list(choose(["[NULL]"], 2)) == list(choose(["[NULL]"], 1)) == ["[NULL]", 120]
+    with pytest.raises(Refusal, match="later choice"):
+        choose([], 1.5)
+    assert list(choose([], 1e6)) == ["", 120]
+    assert list(choose(["[NULL]"], 10)) == ["[NULL]", 120]
+    wait(-5)
+    assert list(choose([], 4.9)) == ["", 120]
+
+
+def test_a_waiting_worker_gets_a_short_tasks_code_once_the_others_have_answered(many, join):
+    study = many(3, "practice = []\ntask_size = 3", workers=1)
+    slow, worker = join(study, "slow"), join(study, "w1")
+    assert (len(worker.finish()), worker.view["stage"], worker.view["minutes"]) == (2, "waiting", 30)
+    assert study_status(study)["tasks"] == {"size": 3, "done": 0, "projected": 1}
+    slow.finish()
+    assert worker.reload()["answered"] == 2
+    assert [row[2:4] for row in verify_codes(study).rows] == [("slow", 1), ("w1", 2)]

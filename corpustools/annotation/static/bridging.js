@@ -1,4 +1,5 @@
 // The bridging question. One click selects, a second marks the most essential, a third lets go.
+// While one target has the star, a second click on another lets go of that one, so a slip never moves the star.
 
 import { el, fill, kbd } from "./dom.js";
 import { t } from "./language.js";
@@ -14,6 +15,7 @@ const targetName = (question, address) => (SPECIALS.includes(address) ? t(addres
 export function bridgingEditor(question, draft, changed) {
   let selected = new Set(draft?.antecedents);
   let best = draft?.best ?? "";
+  let beforeNone = [[], ""];
   const buttons = new Map();
   const reading = el("div.reading", { "aria-live": "polite" });
 
@@ -23,13 +25,29 @@ export function bridgingEditor(question, draft, changed) {
   }
 
   function press(address) {
-    if (address === NULL) [selected, best] = [new Set(selected.has(NULL) ? [] : [NULL]), ""];
+    if (address === NULL) toggleNone();
     else if (!selected.has(address)) selected.add(address).delete(NULL);
-    else if (best !== address) best = address;
+    else if (!best) best = address;
     else {
       selected.delete(address);
-      best = "";
+      if (best === address) best = "";
     }
+    update();
+  }
+
+  // Letting go of None brings back what it replaced.
+  function toggleNone() {
+    const wanted = selected.has(NULL) ? beforeNone : [[NULL], ""];
+    beforeNone = [[...selected], best];
+    [selected, best] = [new Set(wanted[0]), wanted[1]];
+  }
+
+  function star(address) {
+    best = address;
+    update();
+  }
+
+  function update() {
     draw();
     changed();
   }
@@ -46,7 +64,9 @@ export function bridgingEditor(question, draft, changed) {
     const chips = [...selected].map((address) => {
       const essential = lone || address === best;
       const phrase = address === NULL ? t("completeAsItIs", { anaphor }) : readAs(question, anaphor, address);
-      return el(essential ? "span.chip.best" : "span.chip", {}, phrase, essential && el("small", {}, t("mostEssential")));
+      if (essential) return el("span.chip.best", {}, phrase, el("small", {}, t("mostEssential")));
+      if (address === NULL) return el("span.chip", {}, phrase);
+      return el("button.chip", { type: "button", title: t("makeEssential"), onclick: () => star(address) }, phrase);
     });
     fill(reading, chips.length ? chips : el("span.faint", {}, t("bridgingHint")));
   }
@@ -79,6 +99,7 @@ export function bridgingEditor(question, draft, changed) {
     },
     key(key) {
       if (!/^[1-5]$/.test(key)) return Boolean(move(key));
+      if (document.activeElement.matches(".special")) specials[key - 1].focus();
       press(SPECIALS[key - 1]);
       return true;
     },

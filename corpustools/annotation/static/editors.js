@@ -4,7 +4,27 @@ import { bridgingEditor } from "./bridging.js";
 import { el } from "./dom.js";
 import { oneAnaphoraEditor } from "./one-anaphora.js";
 
-export const EDITORS = { bridging: bridgingEditor, "one-anaphora": oneAnaphoraEditor };
+const EDITORS = { bridging: bridgingEditor, "one-anaphora": oneAnaphoraEditor };
+
+export function editorFor(task, question, draft, changed) {
+  let lastUsed = null;
+  const editor = EDITORS[task](question, draft, () => {
+    lastUsed = document.activeElement;
+    changed();
+  });
+  editor.node.addEventListener("focusin", ({ target }) => target !== lastUsed && (lastUsed = null));
+  // On a choice that one has moved to and not made, Enter makes it, and does not send the answer without it.
+  editor.node.addEventListener("keydown", (event) => {
+    const unmade = event.target !== lastUsed && event.target.matches('button:not([aria-pressed="true"])');
+    if (event.key === "Enter" && unmade && !event.repeat) event.stopPropagation();
+  });
+  return editor;
+}
+
+// A lone antecedent is the most essential, whether or not it is marked.
+const spelling = ({ antecedents, best }) => JSON.stringify([[...antecedents].sort(), (antecedents.length > 1 && best) || ""]);
+export const sameAnswer = (one, other) => spelling(one) === spelling(other);
+export const showsAnswer = (editor, answer) => !editor.fault() && sameAnswer(editor.answer(), answer);
 
 export function legend(keys) {
   return el("p.legend", {}, keys.map(([key, meaning]) => el("span", {}, el("kbd", {}, key), meaning)));

@@ -3,12 +3,14 @@
 const inTab = new Map();
 const keyOf = (name, anyLink) => `corpustools ${anyLink ? "" : location.pathname} ${name}`;
 
+export const lasts = (name) => !inTab.has(keyOf(name));
+
 export function recall(name, { anyLink = false } = {}) {
   const key = keyOf(name, anyLink);
   try {
-    return JSON.parse(localStorage.getItem(key)) ?? inTab.get(key);
+    return inTab.has(key) ? inTab.get(key) : JSON.parse(localStorage.getItem(key));
   } catch {
-    return inTab.get(key);
+    return null;
   }
 }
 
@@ -16,6 +18,7 @@ export function remember(name, value, { anyLink = false } = {}) {
   const key = keyOf(name, anyLink);
   try {
     localStorage.setItem(key, JSON.stringify(value));
+    inTab.delete(key);
   } catch {
     inTab.set(key, value);
   }

@@ -35,4 +35,18 @@ export function done(study, view, back, another) {
   ];
 }
 
+export function waiting(view, back) {
+  return [
+    el("section.card.centred", {},
+      heading(t("waiting")),
+      el("p", {}, t("waitingWhy", view)),
+      view.answered > 0 && el("p.faint", {}, t("allSaved", { count: view.answered }), " ", t("codeComes"))),
+    view.answered > 0 && el("div.actions", {}, button("", t("back"), back, "B")),
+  ];
+}
+
+export function earlierCodes({ earlier_codes: codes }) {
+  return codes && el("p.earlier.faint", {}, t("earlierCodes"), codes.map((code) => [" ", el("code", { translate: "no" }, code)]));
+}
+
 export const closed = (text) => el("section.card.centred", {}, heading(text));

@@ -114,6 +114,7 @@ export function oneAnaphoraEditor(question, draft, changed) {
     },
     key(key, event) {
       const wanted = { y: "yes", n: "no", x: "absent" }[key];
+      if (wanted && document.activeElement.matches(".special")) ({ yes, no, absent })[wanted].focus();
       if (wanted) choose(wanted);
       const from = wordOf(document.activeElement);
       const to = wordOf(move(key));

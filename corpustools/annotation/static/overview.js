@@ -3,6 +3,7 @@
 import { bar, el, fill } from "./dom.js";
 import { t } from "./language.js";
 import { recall, remember } from "./memory.js";
+import { allSent } from "./outbox.js";
 import { codeCheck, linksCard, peopleTable } from "./people.js";
 import { call } from "./server.js";
 
@@ -12,7 +13,13 @@ const MEASURES = ["alpha", "fleiss", "percent"];
 export async function overview(root, study, signal) {
   const [figures, agreement, people] = [el("div.figures"), el("div"), el("div.scroll")];
   const price = el("input", { type: "number", min: 0, max: 1e9, step: "any", value: recall("price"), onchange: () => refresh() });
+  const [lacking, outcome] = [el("div", { role: "status" }), el("div", { role: "status" })];
   let timer;
+
+  async function countOpenItems() {
+    const open = await call("GET", "/open", undefined, { patience: HOUR });
+    fill(lacking, open.disputed + open.incomplete > 0 && el("p.warning", {}, t("goldLacks", open)));
+  }
 
   async function refresh() {
     clearTimeout(timer);
@@ -21,21 +28,24 @@ export async function overview(root, study, signal) {
     remember("price", priced ? price.value : null);
     const status = await call("GET", priced ? `/status?price=${Number(price.value)}` : "/status", undefined, { patience: HOUR });
     const links = await call("GET", "/links");
+    await countOpenItems();
     fill(figures, tiles(status));
     fill(agreement, agreementTable(status));
-    peopleTable(people, status.annotators, links, refresh);
+    peopleTable(people, outcome, status.annotators, links, refresh);
     // A large study's figures take a while, and the annotators come first.
     clearTimeout(timer);
     if (!signal.aborted) timer = setTimeout(refresh, Math.max(15_000, 20 * (performance.now() - started)));
+    return status;
   }
 
   signal.addEventListener("abort", () => clearTimeout(timer));
   fill(figures, el("p.faint", {}, t("counting")));
+  await allSent();
   fill(root,
     el("section.card", {}, el("h1", {}, t("progress")), figures, el("label.inline", {}, t("price"), price)),
     el("section.card", {}, el("h1", {}, t("agreement")), agreement),
-    el("section.card", {}, el("h1", {}, t("annotators")), people),
-    el("div.columns", {}, await linksCard(refresh), el("div", {}, codeCheck(), downloads())));
+    el("section.card", {}, el("h1", {}, t("annotators")), people, outcome),
+    el("div.columns", {}, await linksCard(refresh), el("div", {}, codeCheck(), downloads(lacking, countOpenItems))));
   await refresh();
 }
 
@@ -69,11 +79,12 @@ function agreementTable({ agreement, left_out: aside }) {
   return [el("div.scroll", {}, el("table", {}, el("thead", {}, head), el("tbody", {}, rows))), el("p.faint", {}, t("intervals")), note, warnings];
 }
 
-function downloads() {
-  const link = (name, query) => el("li", {}, t(name), ["tsv", "csv"].map((to) =>
-    el("a", { href: `${location.pathname}/export?${query}to=${to}`, download: true, "aria-label": `${t(name)}, ${to}` }, to.toUpperCase())));
+function downloads(lacking, recount) {
+  const link = (name, query, onclick) => el("li", {}, t(name), ["tsv", "csv"].map((to) =>
+    el("a", { href: `${location.pathname}/export?${query}to=${to}`, download: true, onclick, "aria-label": `${t(name)}, ${to}` }, to.toUpperCase())));
   return el("section.card", {},
     el("h1", {}, t("export")),
-    el("ul.downloads", {}, link("judgments", ""), link("anonymized", "anonymize=true&"), link("goldLinks", "gold=true&")),
+    el("ul.downloads", {}, link("judgments", ""), link("anonymized", "anonymize=true&"), link("goldLinks", "gold=true&", recount)),
+    lacking,
     el("p.faint", {}, t("exportHint")));
 }

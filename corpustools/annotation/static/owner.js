@@ -4,8 +4,10 @@ import { adjudication } from "./adjudication.js";
 import { el, fill } from "./dom.js";
 import { chooseLanguage, inLanguage, languageButton, t } from "./language.js";
 import { closed } from "./notices.js";
+import { sendLeftovers } from "./outbox.js";
 import { overview } from "./overview.js";
 import { Refused, call } from "./server.js";
+import { ignoreDoubleTaps } from "./taps.js";
 
 const study = await call("GET", "/study");
 let leaving = new AbortController();
@@ -34,6 +36,9 @@ addEventListener("unhandledrejection", (event) => {
   fill(document.getElementById("main"), closed(event.reason.worded()));
 });
 
+ignoreDoubleTaps();
 chooseLanguage(study.language);
+const refusal = await sendLeftovers();
 addEventListener("hashchange", draw);
 draw();
+if (refusal) document.getElementById("main").prepend(el("p.warning", { role: "alert" }, refusal));

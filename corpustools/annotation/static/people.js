@@ -18,20 +18,21 @@ function copyButton(label, link) {
   return node;
 }
 
-export function peopleTable(root, people, links, refresh) {
+export function peopleTable(root, outcome, people, links, refresh) {
   const linkOf = new Map(links.map(({ annotator, link }) => [annotator, link]));
   const focused = [...root.querySelectorAll("button")].indexOf(document.activeElement);
 
   async function toggle({ annotator, excluded }) {
     if (!excluded && !confirm(t("confirmExclude", { annotator }))) return;
     await call("POST", "/exclude", { annotator, excluded: !excluded });
-    await refresh();
+    const now = (await refresh()).annotators.find((person) => person.annotator === annotator);
+    fill(outcome, excluded && el(now.set_aside ? "p.warning" : "p.right", {}, t("takenBack", now), now.set_aside > 0 && ` ${t("stayAside", now)}`));
   }
 
   const rows = people.map((person) =>
     el(person.excluded ? "tr.excluded" : "tr", {},
       el("th", { scope: "row" }, el("bdi", {}, person.annotator), el("small", {}, t(person.excluded ? "isExcluded" : person.role))),
-      el("td.number", {}, person.answers.toLocaleString()),
+      el("td.number", {}, person.answers.toLocaleString(), person.set_aside > 0 && el("small", {}, t("setAside", person))),
       el("td.number", {}, person.seconds_per_item?.toFixed(1) ?? "–"),
       el(person.gold_right < person.gold_checks / 2 ? "td.number.poor" : "td.number", {},
         person.gold_checks ? `${person.gold_right} / ${person.gold_checks}` : "–"),

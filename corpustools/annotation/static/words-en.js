@@ -9,13 +9,17 @@ export default {
   excluded: "The study's owner has closed this link.",
   "unknown-link": "This link does not open a study.",
   stale: "The last question waited too long and went to someone else, so that answer was not counted.",
+  outdated: "What you chose here was not saved, because you made a later choice on another device or tab. That one counts.",
   full: "There are no questions left for you just now. Thank you for coming.",
+  waiting: "Please wait for the next question",
+  waitingWhy: "Others have the last questions open. Any that they leave unanswered will appear here, within about {minutes} min. Keep this page open, or come back to it.",
+  codeComes: "You get your code when the task is complete, or no question is left.",
 
   // Entry
   workerId: "Your worker id",
   workerIdHint: "Type the id that you have on the platform, so that your work can be credited to you.",
   "id-taken": "This id has already started in another browser. Go on there, or ask the study's owner for your personal link.",
-  "bad-id": "An id has 1 to 100 ordinary characters.",
+  "bad-id": "An id has 1 to 100 ordinary characters, and no tab. Try typing it.",
 
   // Instructions and practice
   instructions: "Instructions",
@@ -35,7 +39,10 @@ export default {
   back: "Back",
   next: "Next",
   resume: "Resume",
-  revised: "Your change is saved when you go on or back.",
+  saving: "Saving your change…",
+  changeSaved: "Your change is saved.",
+  earlierStands: "Until then, your earlier answer stands.",
+  cancelChange: "Cancel the change",
   keyMove: "move",
   keySelect: "select",
   keySelectTwice: "select; again for the most essential",
@@ -50,6 +57,7 @@ export default {
   "[Other:Object]": "Other (thing)",
   moreCandidates: "Also:",
   mostEssential: "most essential",
+  makeEssential: "Make this the most essential",
   completeAsItIs: "{anaphor} is complete as it stands",
   needAnswer: "Select at least one, or None.",
   needBest: "Select the most essential one a second time.",
@@ -64,7 +72,7 @@ export default {
 
   // The end
   thanks: "Thank you!",
-  allSaved: "Answers saved: {count}",
+  allSaved: "Answers saved: {count}.",
   yourCode: "Your completion code",
   copy: "Copy the code",
   copied: "Copied",
@@ -72,6 +80,7 @@ export default {
   mayReopen: "If a question reopens, this link will show it.",
   copyFirst: "Hand this code in first: the next task has its own.",
   another: "Do another task",
+  earlierCodes: "Codes of your earlier tasks:",
 
   // The owner's overview
   overview: "Overview",
@@ -109,6 +118,9 @@ export default {
   copyLink: "Copy link",
   exclude: "Exclude",
   takeBack: "Take back",
+  setAside: "{set_aside} set aside",
+  takenBack: "{annotator} is back. Answers that count: {answers}.",
+  stayAside: "Answers left out of the figures and the export: {set_aside}. Others have taken those items; an answer counts again if its place comes free.",
   confirmExclude: "Exclude {annotator}? Their answers are set aside, and their items go to others.",
   links: "Links",
   forCrowd: "For a crowd platform",
@@ -130,6 +142,7 @@ export default {
   anonymized: "Judgments, anonymized",
   goldLinks: "Gold links",
   exportHint: "Gold links are the decided items, and the complete ones on which all agree.",
+  goldLacks: "The gold links are incomplete. They lack the open items: disputes not yet decided ({disputed}), and items that still lack answers ({incomplete}).",
 
   // Adjudication
   adjudication: "Adjudication",
@@ -144,5 +157,8 @@ export default {
   decide: "Decide",
   isDecided: "Decided.",
   allDecided: "All disputes are decided.",
+  moreMayCome: "More may come from the items that still lack answers ({count}).",
+  stillOpen: "Still open: {count}",
+  notSaved: "Not saved until you decide.",
   keyTake: "take an answer",
 };

@@ -9,13 +9,17 @@ export default {
   excluded: "このリンクは管理者によって停止されました。",
   "unknown-link": "このリンクは無効です。",
   stale: "前の問題は時間が経ってほかの方に割り当てられたため、その回答は記録されませんでした。",
+  outdated: "別の端末またはタブで後から選び直されているため、ここで選んだ内容は保存されませんでした。後から選んだほうが有効です。",
   full: "現在、回答していただける問題はありません。ありがとうございました。",
+  waiting: "次の問題をお待ちください",
+  waitingWhy: "残りの問題はほかの方が開いています。回答されなかった問題は、約 {minutes} 分以内にここに表示されます。このページを開いたままにするか、後でもう一度開いてください。",
+  codeComes: "完了コードは、タスクが終わるか、問題がなくなったときに表示されます。",
 
   // Entry
   workerId: "ワーカー ID",
   workerIdHint: "作業を正しく記録するため、クラウドソーシングサイトでの ID を入力してください。",
   "id-taken": "この ID は別のブラウザですでに使われています。そのブラウザで続けるか、管理者に個人用リンクをお問い合わせください。",
-  "bad-id": "ID は 1〜100 文字で入力してください。",
+  "bad-id": "ID はタブを含まない 1〜100 文字で入力してください。",
 
   // Instructions and practice
   instructions: "説明",
@@ -35,7 +39,10 @@ export default {
   back: "戻る",
   next: "次へ",
   resume: "続きへ",
-  revised: "変更は、次へ進むか戻ると保存されます。",
+  saving: "変更を保存しています…",
+  changeSaved: "変更を保存しました。",
+  earlierStands: "それまでは前の回答が有効です。",
+  cancelChange: "変更をやめる",
   keyMove: "移動",
   keySelect: "選択",
   keySelectTwice: "選択（2 回で最も必要）",
@@ -50,6 +57,7 @@ export default {
   "[Other:Object]": "その他（物）",
   moreCandidates: "ほかの候補：",
   mostEssential: "最も必要",
+  makeEssential: "これを最も必要なものにする",
   completeAsItIs: "「{anaphor}」は補わなくても分かる",
   needAnswer: "一つ以上選ぶか、「該当なし」を選んでください。",
   needBest: "最も必要なものをもう一度選んでください。",
@@ -72,6 +80,7 @@ export default {
   mayReopen: "問題が追加で割り当てられたときは、このリンクに表示されます。",
   copyFirst: "先にこのコードを提出してください。次のタスクには別のコードが出ます。",
   another: "次のタスクへ",
+  earlierCodes: "これまでのタスクの完了コード：",
 
   // The owner's overview
   overview: "概要",
@@ -109,6 +118,9 @@ export default {
   copyLink: "リンクをコピー",
   exclude: "除外",
   takeBack: "除外を取り消す",
+  setAside: "集計外 {set_aside} 件",
+  takenBack: "{annotator} の除外を取り消しました。有効な回答は {answers} 件です。",
+  stayAside: "{set_aside} 件は、項目がほかの作業者に割り当て済みのため、集計とエクスポートに含まれません。枠が空けば有効に戻ります。",
   confirmExclude: "{annotator} を除外しますか。回答は集計から外れ、その項目はほかの作業者に割り当てられます。",
   links: "リンク",
   forCrowd: "クラウドソーシング用",
@@ -130,6 +142,7 @@ export default {
   anonymized: "回答（匿名化）",
   goldLinks: "正解リンク",
   exportHint: "正解リンクには、裁定済みの項目と、全員の回答が一致した項目が入ります。",
+  goldLacks: "正解リンクはまだ不完全です。未裁定の {disputed} 件と、回答がそろっていない {incomplete} 件は含まれません。",
 
   // Adjudication
   adjudication: "裁定",
@@ -144,5 +157,8 @@ export default {
   decide: "決定",
   isDecided: "裁定済みです。",
   allDecided: "すべて裁定済みです。",
+  moreMayCome: "回答がそろっていない項目が {count} 件あり、不一致は増えることがあります。",
+  stillOpen: "残り {count} 件へ",
+  notSaved: "「決定」を押すまで保存されません。",
   keyTake: "回答を採用",
 };

@@ -1,109 +1,141 @@
-// The annotator's page. The server says which view is next; this shows it, and holds on to unsent answers.
+// The annotator's page. The server says which view is next; this shows it.
 
 import { bar, button, el, emphasised, fill, prose, sends, shortcut } from "./dom.js";
-import { EDITORS, legend, startAt } from "./editors.js";
+import { editorFor, legend, sameAnswer, showsAnswer, startAt } from "./editors.js";
 import { chooseLanguage, inLanguage, languageButton, t } from "./language.js";
 import { recall, remember } from "./memory.js";
-import { closed, done, instructions } from "./notices.js";
-import { Refused, call } from "./server.js";
+import { closed, done, earlierCodes, instructions, waiting } from "./notices.js";
+import { allSent, send, sendLeftovers } from "./outbox.js";
+import { Refused, call, lastCall } from "./server.js";
+import { ignoreDoubleTaps } from "./taps.js";
 
+const WAITING_PAUSE = 3000;
 const main = document.getElementById("main");
 const study = await call("GET", "/study");
-let view, editor, verdict, message, revised;
-let busy = false;
+// `view.answer` is an earlier answer as it was when the annotator came back to it, and `stored` as it is by now.
+let view, editor, verdict, message, stored, note;
+let [busy, saving] = [false, 0];
 
-// One request at a time, and nothing can be changed while it is under way.
-async function request(path, body, options) {
+// One step at a time, and nothing can be changed while it is under way.
+async function alone(step) {
   if (busy) return null;
   main.inert = busy = true;
   try {
-    return await call("POST", path, body, options);
+    return await step();
   } finally {
     main.inert = busy = false;
   }
 }
 
-async function go(path, body = {}, note = "") {
+const ask = (path, body) => allSent().then(() => call("POST", path, body));
+const store = (answer) => send(answer.ticket, "POST", "/answer", answer);
+const go = (path, body = {}) => advance(() => ask(path, body));
+
+async function advance(step) {
   try {
-    const next = await request(path, body);
-    if (next) show(next, note);
+    const next = await alone(step);
+    if (next) show(next);
   } catch (error) {
     await refused(error);
   }
 }
 
-async function refused(error) {
+async function refused(error, place) {
   if (!(error instanceof Refused)) throw error;
-  if (error.reason === "stale") return go("/view", {}, t("stale"));
-  show({ stage: "closed", error });
+  if (!["stale", "outdated"].includes(error.reason)) return show({ stage: "closed", error });
+  note = error.worded();
+  await go("/view", place);
 }
 
-// Goes on to `place`, or else to the question after this one.
-async function send(answer, place) {
-  remember("unsent", answer);
-  try {
-    const next = await request("/answer", answer, { keeps: true });
-    remember("unsent", null);
-    await (place ? go("/view", place) : show(next));
-  } catch (error) {
-    remember("unsent", null);
-    await refused(error);
-  }
-}
-
-async function submit(place) {
+async function submit() {
   if (busy) return;
   if (verdict?.right) return go("/view");
+  const next = { step: view.step + 1 };
+  if (view.answer) return leaveFor(next);
   if (editor.fault()) return say(".warning", editor.fault());
-  if (view.stage === "question") return send({ ticket: view.ticket, ...editor.answer() }, place);
+  if (view.ticket) return advance(async () => (await store({ ticket: view.ticket, ...editor.answer() })) ?? ask("/view", next));
   try {
-    verdict = await request("/practice", { number: view.number, ...editor.answer() });
+    verdict = await alone(() => ask("/practice", { number: view.number, ...editor.answer() }));
     draw(editor.draft());
   } catch (error) {
     await refused(error);
   }
 }
 
-const canGoBack = () => view.stage === "done" || (view.stage === "question" && view.number > 0);
+const canGoBack = () => (view.stage === "question" ? view.number : view.answered) > 0;
 const isFarBack = () => view.stage === "question" && view.number + 1 < view.answered;
-// A change to an earlier answer is saved whichever way the annotator leaves it.
-const leaveFor = (place) => (revised ? submit(place) : go("/view", place));
+const isRevised = () => view.answer && !showsAnswer(editor, view.answer);
+const leaveFor = (place) => (view.answer && editor.fault() ? drawRevision(".warning") : go("/view", place));
 const back = () => canGoBack() && leaveFor({ step: view.step - 1 });
 const resume = () => isFarBack() && leaveFor({});
 const say = (kind, ...content) => fill(message, el(`p${kind}`, {}, content));
 
-function show(next, note) {
-  [view, verdict, revised] = [next, null, false];
-  const kept = recall("draft");
-  draw(view.answer ?? (view.ticket && kept?.ticket === view.ticket ? kept : null));
+function show(next) {
+  [view, verdict, stored] = [next, null, next.answer];
+  const kept = recall(view.answer ? "change" : "draft");
+  draw(view.ticket && kept?.ticket === view.ticket ? kept : view.answer);
   if (note) editor ? say(".warning", note) : main.prepend(el("p.warning", {}, note));
+  note = "";
+  if (view.stage === "waiting") keepAsking(view).catch(refused);
+}
+
+// A hidden tab does not ask, or it would come to hold a question that nobody sees.
+async function keepAsking(shown) {
+  while (view === shown) {
+    await new Promise((resolve) => setTimeout(resolve, WAITING_PAUSE));
+    if (view !== shown || busy || document.hidden) continue;
+    const next = await ask("/view", {});
+    if (view === shown && !busy && JSON.stringify(next) !== JSON.stringify(shown)) show(next);
+  }
 }
 
 function draw(draft) {
   document.title = inLanguage(study.title);
-  editor = view.question && EDITORS[study.task](view.question, draft, edited);
+  editor = view.question && editorFor(study.task, view.question, draft, edited);
   drawHeader();
   if (editor) return drawQuestion();
   const notices = {
     instructions: () => instructions(study, view, () => go("/begin")),
     done: () => done(study, view, back, () => go("/another")),
+    waiting: () => waiting(view, back),
     full: () => closed(t("full")),
     closed: () => closed(view.error.worded()),
   };
-  fill(main, notices[view.stage]()).querySelector("h1").focus();
+  fill(main, earlierCodes(view), notices[view.stage]()).querySelector("h1").focus();
 }
 
-// Only a question without an answer has a draft, so that an earlier one always shows what the server has.
 function edited() {
-  if (view.answer) {
-    revised = true;
-    return drawRevision();
-  }
+  if (view.answer) return revise();
   if (view.ticket) remember("draft", { ticket: view.ticket, ...editor.draft() });
   if (!verdict) fill(message);
 }
 
-const drawRevision = () => say(".faint", t("revised"));
+// A change to an earlier answer is saved as it is made. While it is no whole answer, the earlier one stands, and the
+// browser keeps the change for the next visit.
+function revise() {
+  const { ticket, step } = view;
+  remember("change", editor.fault() ? { ticket, step, ...editor.draft() } : null);
+  const wanted = editor.fault() ? view.answer : editor.answer();
+  if (!sameAnswer(wanted, stored)) {
+    stored = wanted;
+    saving++;
+    store({ ticket, ...wanted, stay: true }).finally(() => saving--).then(
+      () => view.ticket === ticket && drawRevision(),
+      (error) => refused(error, { step }));
+  }
+  drawRevision();
+}
+
+function cancelRevision() {
+  draw(view.answer);
+  revise();
+}
+
+function drawRevision(kind = ".faint") {
+  if (!isRevised()) return fill(message);
+  const state = editor.fault() ? `${editor.fault()} ${t("earlierStands")}` : t(saving ? "saving" : "changeSaved");
+  say(kind, state, " ", button(".quiet", t("cancelChange"), cancelRevision, "Esc"));
+}
 
 function drawHeader() {
   const practice = view.stage === "practice";
@@ -124,14 +156,15 @@ function drawQuestion() {
   backButton.disabled = !canGoBack();
   message = el("div.message", { role: "status" });
   fill(main,
+    earlierCodes(view),
     el("section.card", {}, editor.node),
     el("div.actions", {}, !practice && backButton, message,
       isFarBack() && button("", t("resume"), resume, "R"),
-      button(".primary", t(practice && !verdict?.right ? "check" : "next"), () => submit(), "Enter")),
+      button(".primary", t(practice && !verdict?.right ? "check" : "next"), submit, "Enter")),
     legend(editor.keys));
   startAt(editor);
   if (verdict) drawVerdict();
-  if (revised) drawRevision();
+  if (view.answer) drawRevision();
 }
 
 function drawVerdict() {
@@ -164,12 +197,18 @@ document.addEventListener("keydown", (event) => {
   else if (key === "Enter" && view.stage === "instructions" && sends(event)) go("/begin");
   else if (key === "b") back();
   else if (key === "r") resume();
+  else if (key === "Escape" && isRevised()) cancelRevision();
   else if (key === "?") openInstructions();
   else if (verdict?.right || !editor?.key(key, event)) return;
   event.preventDefault();
 });
 
-addEventListener("beforeunload", (event) => revised && !busy && event.preventDefault());
+addEventListener("pagehide", () => view?.ticket && !view.answer && lastCall("POST", "/leave"));
 
+ignoreDoubleTaps();
 chooseLanguage(study.language);
-await (recall("unsent") ? send(recall("unsent")) : go("/view"));
+// Version 0.1.0 kept an unsent answer here, with no time. It counts unless its question has been answered since.
+if (recall("unsent")) store({ ...recall("unsent"), chosen_at: 0 }).catch((error) => (note = error.worded()));
+remember("unsent", null);
+note = (await sendLeftovers()) || note;
+await go("/view", { step: recall("change")?.step });

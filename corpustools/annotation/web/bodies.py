@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 LARGEST_NUMBER = 2**53
 
 Number = Annotated[int, Field(ge=0, le=LARGEST_NUMBER)]
+Moment = Annotated[float, Field(ge=0, le=LARGEST_NUMBER)]
 Text = Annotated[str, Field(max_length=1000)]
 
 
@@ -27,8 +28,19 @@ class PracticeAnswer(Selection):
     number: Number
 
 
-class TicketAnswer(Selection):
+class Choice(Body):
+    """`chosen_at` is in seconds since 1970, by the clock of the header `Server-Time`."""
+
+    chosen_at: Moment | None = None
+
+
+class Decision(Selection, Choice):
+    pass
+
+
+class TicketAnswer(Selection, Choice):
     ticket: Number
+    stay: bool = False
 
 
 class Entry(Body):

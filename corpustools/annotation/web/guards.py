@@ -1,6 +1,7 @@
 """What holds for every request: limits on its size and rate, and headers that keep a page to itself."""
 
 import json
+import time
 
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -13,6 +14,7 @@ _STATUS = {
     "excluded": 403,
     "unknown-link": 404,
     "stale": 409,
+    "outdated": 409,
     "id-taken": 409,
     "too-large": 413,
     "bad-answer": 422,
@@ -54,7 +56,9 @@ class Guards:
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message.get("headers", ()), *_HEADERS]
+                # A page dates its choices by this clock, since its own may be wrong.
+                clock = b"server-time", str(time.time()).encode()
+                message["headers"] = [*message.get("headers", ()), *_HEADERS, clock]
             await send(message)
 
         if not is_page_or_file(scope) and (seconds := self.allowances.wait(client_of(self.study, scope))):

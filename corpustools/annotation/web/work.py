@@ -40,7 +40,12 @@ def routes(study: Study) -> APIRouter:
 
     @router.post("/work/{token}/answer")
     async def answer(token: str, body: TicketAnswer) -> Any:
-        return session.answer(study, token, body.ticket, body.antecedents, body.best)
+        return session.answer(study, token, **body.model_dump())
+
+    @router.post("/work/{token}/leave")
+    async def leave(token: str) -> Any:
+        session.leave(study, token)
+        return {}
 
     @router.post("/work/{token}/another")
     async def another(token: str) -> Any:
