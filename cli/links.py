@@ -26,7 +26,7 @@ def links(
 
     \b
     Example:
-      corpustools links corrected/ --tokens-from BNC | corpustools standoff write
+      corpustools links corrected/ | corpustools standoff write
     """
     from corpustools.conversion import listing
     from corpustools.tables.writing import write_table

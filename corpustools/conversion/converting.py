@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from .. import notes
@@ -11,7 +12,8 @@ from ..corpus import Corpus, CorpusLike, as_corpus
 from ..errors import CheckFailed, UsageError
 from ..files import PathLike, Source
 from ..formats import FORMAT_NAMES, get_format
-from ..formats.base import Writer
+from ..formats.base import Wanted, Writer
+from ..guard import guarded
 from ..model.document import Document
 from ..model.relations import VOCABULARY
 from ..outputs import is_folder
@@ -23,6 +25,7 @@ from .mapping import checked_map, relation_names, renamed, with_entities
 from .retokenising import originals, retokenised
 
 
+@guarded
 def convert(
     corpus: CorpusLike,
     output: PathLike | None,
@@ -34,6 +37,7 @@ def convert(
     map: Mapping[str, str] | None = None,
     tokens_from: CorpusLike | None = None,
     strict: bool = False,
+    overwrite: bool = False,
 ) -> dict[str, int]:
     """Write a corpus in the format `to`, and return what that could not hold, by kind and count.
 
@@ -47,6 +51,7 @@ def convert(
     conversion = _Conversion(
         format,
         is_folder(output),
+        "" if output is None else str(Path(output).absolute()),
         corpus.columns,
         checked_map(map),
         None if links is None else Additions.of(read_table(links), min_score, top),
@@ -54,7 +59,7 @@ def convert(
     )
     lost: Counter[str] = Counter()
     documents = _accounted(corpus, conversion, lost, strict)
-    if output is not None and conversion.alone:
+    if output is not None and conversion.is_folder:
         write_folder(documents, conversion.writer, output)
     else:
         write_file(documents, conversion.writer, output)
@@ -89,7 +94,8 @@ class _Converted(NamedTuple):
 @dataclass(frozen=True)
 class _Conversion:
     format: str
-    alone: bool
+    is_folder: bool
+    output: str
     columns: tuple[str, ...]
     names: dict[str, str]
     additions: Additions | None
@@ -100,6 +106,15 @@ class _Conversion:
         writer = get_format(self.format).writer
         assert writer
         return writer
+
+    def _is_named_after(self, document: Document) -> bool:
+        """Whether the document gets a file of its own, whose path tells its id."""
+        writer, path = self.writer, Path(self.output)
+        if self.is_folder:
+            path /= file_stem(document.id) + writer.suffixes[0]
+        elif writer.join or not self.output:
+            return False
+        return writer.implied_id(Source(str(path))) == document.id
 
     def __call__(self, document: Document) -> _Converted:
         writer = self.writer
@@ -114,19 +129,20 @@ class _Conversion:
         if self.columns and writer.columns_key:
             document = replace(document, extra={**document.extra, writer.columns_key: ",".join(self.columns)})
         document = writer.adapt(document)
+        alone = self._is_named_after(document)
         try:
-            contents = writer.render(document, self.alone)
+            contents = writer.render(document, alone)
         except (ValueError, LookupError) as error:  # a stored corpus may have been edited
             cause = f"{document.id} has something in an extra field that {self.format} cannot use ({error})"
             raise document.error(cause) from error
-        stem = file_stem(document.id) if self.alone or not writer.join else "all"
+        stem = file_stem(document.id) if alone else "all"
         return _Converted(
             document.id,
             contents,
             Counter() if writer.lossless else losses(document, contents, stem, get_format(self.format)),
             self.additions.sentences_in(document) if self.additions else [],
             mapped,
-            writer.file_wide_ids(document) if writer.file_wide_ids and not self.alone else set(),
+            writer.file_wide_ids(document) if writer.file_wide_ids and not self.is_folder else set(),
         )
 
 
@@ -136,7 +152,7 @@ def _accounted(
     """The converted documents. What can only be known after the last is raised then, before the output is kept."""
     additions, linked, unused = conversion.additions, set[str](), set(conversion.names)
     taken: set[str] = set()
-    for converted in corpus.map(conversion):
+    for converted in corpus.map(conversion, Wanted(any_tokens=conversion.originals is not None)):
         if shared := converted.file_wide_ids & taken:
             lost["entities kept apart, as documents of one file share their ids (write a folder)"] += len(shared)
         taken |= converted.file_wide_ids

@@ -7,6 +7,8 @@ from itertools import pairwise
 from .. import notes
 from ..corpus import CorpusLike, as_corpus
 from ..corpus.addressed import addressed_rows
+from ..formats.base import Wanted
+from ..formats.brat.reader import has_addresses
 from ..model.address import SPECIALS
 from ..model.bridging import special_antecedent
 from ..model.document import Document, Relation, Span
@@ -31,13 +33,14 @@ def links(
     """
     corpus = as_corpus(corpus)
     known = None if tokens_from is None else originals(corpus, as_corpus(tokens_from))
-    if known is None and any(file.format == "brat" for file in corpus.files):
+    if known is None and any(file.format == "brat" and not has_addresses(file.source) for file in corpus.files):
         notes.remark("brat has no tokens: for the addresses of the original corpus, name it with --tokens-from")
     kinds = frozenset(
         usual_spelling(kind) for kind in (relations.split(",") if isinstance(relations, str) else relations)
     )
     listing = _Listing(kinds, checked_map(map), known)
-    return Rows((*LINK_COLUMNS, "relation", "score"), addressed_rows(corpus, listing, slice(1, 3)))
+    rows = addressed_rows(corpus, listing, slice(1, 3), Wanted(any_tokens=known is not None))
+    return Rows((*LINK_COLUMNS, "relation", "score"), rows)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import io
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, zip_longest
 from typing import IO
 
 from .. import notes
@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..files import Source
 from ..formats.base import EVERYTHING, Format
 from ..model.document import MENTION, Document, Extra, Span, Token, is_layout
-from ..model.offsets import Layout, runs
+from ..model.offsets import runs
 from ..model.relations import SCORE
 
 Fact = tuple[str, Hashable]
@@ -58,7 +58,7 @@ def losses(document: Document, contents: tuple[str, ...], stem: str, format: For
         cause = error.cause
     if cause or len(read) != 1:
         raise document.error(f"{document.id} cannot be written in this format: {cause or 'it splits'}")
-    before, after = (_Facts(each, by_tokens=format.writer.keeps_tokens) for each in (document, read[0]))
+    before, after = _Facts(document), _Facts(read[0])
     lost = Counter(before.about_tokens(after))
     for (kind, _), times in (Counter(before.others()) - Counter(after.others())).items():
         lost[kind] += times
@@ -66,38 +66,24 @@ def losses(document: Document, contents: tuple[str, ...], stem: str, format: For
 
 
 class _Facts:
-    """Places are token numbers where a format keeps the tokens, and else counts of visible characters."""
+    """A place is a token's number in the document."""
 
-    def __init__(self, document: Document, *, by_tokens: bool) -> None:
-        self.document, self.by_tokens = document, by_tokens
-        self.layout = layout = Layout.of(document)
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.firsts = [0, *accumulate(len(sentence.tokens) for sentence in document.sentences)]
         self.tokens = [token for sentence in document.sentences for token in sentence.tokens]
-        self.visible = [] if by_tokens else [0, *accumulate(not character.isspace() for character in layout.text)]
-
-    def token_places(self) -> list[Hashable]:
-        if self.by_tokens:
-            return list(range(len(self.tokens)))
-        return [
-            (self.visible[a], self.visible[b]) for a, b in zip(self.layout.starts, self.layout.ends, strict=True)
-        ]
 
     def place(self, span: Span) -> tuple[int, ...]:
         """Where each unbroken stretch of the span starts and ends."""
-        if self.by_tokens:
-            firsts = self.layout.firsts
-            return tuple(
-                number
-                for a, b in runs(span.pieces, self.document.sentences)
-                for number in (firsts[a.sentence] + a.start, a.cut_left, firsts[b.sentence] + b.end, b.cut_right)
-            )
-        edges = [self.visible[edge] for piece in span.pieces for edge in self.layout.offsets(piece)]
-        gaps = (gap for gap in zip(edges[1:-1:2], edges[2::2], strict=True) if gap[0] != gap[1])
-        return edges[0], *(edge for gap in gaps for edge in gap), edges[-1]
+        firsts = self.firsts
+        return tuple(
+            number
+            for a, b in runs(span.pieces, self.document.sentences)
+            for number in (firsts[a.sentence] + a.start, a.cut_left, firsts[b.sentence] + b.end, b.cut_right)
+        )
 
     def about_tokens(self, other: "_Facts") -> Iterator[str]:
-        theirs = dict(zip(other.token_places(), other.tokens, strict=True))
-        for at, (place, token) in enumerate(zip(self.token_places(), self.tokens, strict=True), 1):
-            back = theirs.get(place)
+        for at, (token, back) in enumerate(zip_longest(self.tokens, other.tokens[: len(self.tokens)]), 1):
             if back == token:
                 continue
             if back is None:
@@ -118,9 +104,8 @@ class _Facts:
         document = self.document
         yield "document ids", document.id
         yield from _extras(document.extra, "documents", None)
-        for sentence, (first, end) in zip(document.sentences, pairwise(self.layout.firsts), strict=True):
-            place = first if self.by_tokens else self.visible[self.layout.starts[first]] if first < end else None
-            yield "sentence boundaries" if first < end else "sentences without tokens", place
+        for sentence, place in zip(document.sentences, self.firsts, strict=False):
+            yield "sentence boundaries" if sentence.tokens else "sentences without tokens", place
             yield "sentence ids", (place, sentence.id)
             yield from _extras(sentence.extra, "sentences", place)
         places = {span.id: self.place(span) for span in document.spans}

@@ -29,10 +29,12 @@ class Wanted:
 
     With `words` (in lower case), only the sentences that hold one are needed, and others may be left out.
     With `sentences` (ids), others keep their place but may lack their tokens. Neither needs spans or relations.
+    With `any_tokens`, the step brings its own tokens and needs only the text.
     """
 
     words: frozenset[str] | None = None
     sentences: frozenset[str] | None = None
+    any_tokens: bool = False
 
     @property
     def everything(self) -> bool:
@@ -46,12 +48,17 @@ def _unchanged(document: Document) -> Document:
     return document
 
 
+def _stem(source: Source) -> str:
+    return source.stem
+
+
 @dataclass(frozen=True)
 class Writer:
     """A writer leaves out what it cannot hold; `convert` finds out what that was by reading it back.
 
     `render(document, alone)` gives the content for each of `suffixes`; `alone` says that the file is named after
-    the document and holds no other. `join` writes several documents' contents to one stream, if the format allows.
+    the document and holds no other. `implied_id` is the id that a file's path gives its document.
+    `join` writes several documents' contents to one stream, if the format allows.
     `adapt` renames things to the format's own words. `project` gives further files for a folder of documents,
     from the set of all that `declare` returned for them. `columns_key` is where in a document's `extra` the
     writer looks for the columns to write. `file_wide_ids` gives the ids that no other document of a file may have.
@@ -62,8 +69,8 @@ class Writer:
     render: Callable[[Document, bool], tuple[Any, ...]]
     join: Callable[[Iterable[Any], IO[bytes]], None] | None
     adapt: Callable[[Document], Document] = _unchanged
+    implied_id: Callable[[Source], str] = _stem
     lossless: bool = False
-    keeps_tokens: bool = True
     named_relations: bool = True
     holds_entities: bool = True
     columns_key: str = ""

@@ -18,6 +18,9 @@ _NUMBERED = re.compile(r"(?=.*[()])[\d()|]+")
 _WORD_NUMBER = re.compile(r"[0-9]{1,9}")
 _NOTHING = ("", "-", "_")
 _PLAIN_COLUMNS = "*\t-\t-\t-\t-\t*"
+# The format has no sentence ids, and a comment would count as a token to the official scorer. So an id other than
+# DOC.N stands on the sentence's first line, in the column of the predicate's lemma.
+_ID_COLUMN, _ID_KEY = 6, "sent_id="
 
 _Block = list[tuple[int, list[str]]]
 """A sentence's lines, each as its number and its cells."""
@@ -49,10 +52,10 @@ def read(chunk: Chunk, wanted: Wanted) -> Document:
     marks: list[tuple[int, int, str, int]] = []
     faults: list[Fault] = []
     for block in _blocks(chunk):
+        name = _take_id(block[0][1]) or f"{chunk.id}.{len(sentences) + 1}"
         parsed = [_token(chunk, number, cells) for number, cells in block]
         faults += _misnumbered(block)
         marks += [(len(sentences), at, cell, block[at][0]) for at, (_, cell) in enumerate(parsed) if cell]
-        name = f"{chunk.id}.{len(sentences) + 1}"
         sentences.append(make_sentence(name, (token for token, _ in parsed), line=block[0][0]))
     spans = _mentions(marks, sentences, faults)
     return Document(chunk.id, tuple(sentences), spans, path=chunk.source.name, faults=tuple(faults))
@@ -89,6 +92,14 @@ def _cells(line: str) -> list[str]:
     ):
         cells.pop()
     return cells
+
+
+def _take_id(cells: list[str]) -> str:
+    """The sentence's own id, if this line has it; the cell is then blanked."""
+    if len(cells) <= _ID_COLUMN + 1 or not cells[_ID_COLUMN].startswith(_ID_KEY):
+        return ""
+    own, cells[_ID_COLUMN] = cells[_ID_COLUMN], "-"
+    return clean_id(own.removeprefix(_ID_KEY))
 
 
 def _misnumbered(block: _Block) -> Iterator[Fault]:
@@ -146,12 +157,16 @@ def render(document: Document, alone: bool) -> tuple[str]:
     name, part = (numbered[1], int(numbered[2])) if numbered else (document.id, 0)
     cells = brackets(_runs(document), "|")
     lines = [f"#begin document ({name}); part {part:03}"]
-    for index, sentence in enumerate(document.sentences):
+    filled = ((index, sentence) for index, sentence in enumerate(document.sentences) if sentence.tokens)
+    for number, (index, sentence) in enumerate(filled, 1):
         for at, token in enumerate(sentence.tokens):
             rest = token.extra.get("conll2012:columns") or token.extra.get("conll2012:_columns", _PLAIN_COLUMNS)
             form, tag = re.sub(r"\s", "_", token.form) or "_", re.sub(r"\s", "_", token.tag) or "-"
-            lines.append("\t".join([name, str(part), str(at), form, tag, rest, cells.get((index, at), "-")]))
-        lines += [""] if sentence.tokens else []
+            row = [name, str(part), str(at), form, tag, *rest.split("\t")]
+            if not at and sentence.id != f"{document.id}.{number}" and row[_ID_COLUMN:][:1] == ["-"]:
+                row[_ID_COLUMN] = _ID_KEY + sentence.id
+            lines.append("\t".join([*row, cells.get((index, at), "-")]))
+        lines.append("")
     return ("".join(line + "\n" for line in [*lines, "#end document"]),)
 
 

@@ -47,9 +47,14 @@ class Layout:
         start, end = self._bounds(piece.sentence, piece.start, piece.end)
         return start + piece.cut_left, end - piece.cut_right
 
-    def pieces(self, start: int, end: int) -> tuple[Piece, ...]:
-        """The characters from `start` to `end` as one piece a sentence. The document must have a token."""
+    def pieces(self, start: int, end: int, including: Sequence[int] = ()) -> tuple[Piece, ...]:
+        """The characters from `start` to `end` as one piece a sentence. The document must have a token.
+
+        An empty token at an edge is left out, unless its number is among `including`.
+        """
         first, last = bisect_right(self.ends, start), bisect_left(self.starts, end)
+        if including:
+            first, last = min(first, *including), max(last, max(including) + 1)
         if first < last:
             groups = [list(group) for _, group in groupby(self.places[first:last], key=lambda place: place[0])]
             runs = [Piece(group[0][0], group[0][1], group[-1][1] + 1) for group in groups]

@@ -1,6 +1,10 @@
-"""brat standoff: an `.ann` file whose offsets count the characters of the `.txt` beside it."""
+"""brat standoff: an `.ann` file whose offsets count the characters of the `.txt` beside it.
+
+We write a third file, `.addresses`, so that ids and tokens come back.
+"""
 
 from ..base import Format, Writer
+from .addresses import SUFFIX
 from .configuration import declarations, project_files
 from .reader import is_companion, read, recognise, split
 from .writer import render
@@ -11,11 +15,10 @@ FORMAT = Format(
     read,
     is_companion=is_companion,
     writer=Writer(
-        (".ann", ".txt"),
-        "text, but no tokens; labelled mentions of any shape; entities; any relation, with its score",
+        (".ann", ".txt", SUFFIX),
+        "tokens without their fields; labelled mentions of any shape; entities; any relation, with its score",
         render,
         None,
-        keeps_tokens=False,
         declare=declarations,
         project=project_files,
     ),

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 
+from ...errors import InputError
 from ...files import Source
-from ...model.document import MENTION, Document, Fault, Relation, Span
+from ...model.document import MENTION, Document, Fault, Piece, Relation, Span
 from ...model.offsets import Layout
 from ...model.relations import EQUIVALENCE, SCORE, closure
 from ..base import Chunk, Wanted, bare_lines, id_from_name
-from . import names
+from . import addresses, names
 from .text import tokenised
 
 KEPT_LINES = {
@@ -35,7 +36,12 @@ def recognise(source: Source, head: str) -> bool:
 
 
 def is_companion(source: Source) -> bool:
-    return source.suffix == ".conf" or (source.suffix == ".txt" and Path(_beside(source, ".ann").path).exists())
+    is_part = source.suffix in (".txt", addresses.SUFFIX)
+    return source.suffix == ".conf" or (is_part and Path(_beside(source, ".ann").path).exists())
+
+
+def has_addresses(source: Source) -> bool:
+    return Path(_beside(source, addresses.SUFFIX).path).exists()
 
 
 def _beside(source: Source, suffix: str) -> Source:
@@ -51,7 +57,19 @@ def split(source: Source) -> Iterator[Chunk]:
     # brat counts a byte order mark as a character; an editor that adds one later does not move the offsets.
     if data.startswith(b"\xef\xbb\xbf") and _matches("\ufeff" + text, lines) >= _matches(text, lines):
         text = "\ufeff" + text
-    yield Chunk(source, id_from_name(source), (lines, text), 1, len(text))
+    stored = _stored(source)
+    yield Chunk(source, stored.id if stored else id_from_name(source), (lines, text, stored), 1, len(text))
+
+
+def _stored(source: Source) -> addresses.Addresses | None:
+    file = _beside(source, addresses.SUFFIX)
+    try:
+        data = file.read_bytes()
+    except InputError:
+        if has_addresses(source):
+            raise
+        return None
+    return addresses.parse(data, file.name) if data else None
 
 
 def _matches(text: str, lines: list[str]) -> int:
@@ -62,6 +80,7 @@ def _matches(text: str, lines: list[str]) -> int:
 @dataclass
 class _Annotations:
     layout: Layout
+    pieces: addresses.Pieces
     spans: list[Span] = field(default_factory=list)
     relations: dict[str, Relation] = field(default_factory=dict)
     kept: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
@@ -69,9 +88,9 @@ class _Annotations:
 
 
 def read(chunk: Chunk, wanted: Wanted) -> Document:
-    lines, text = chunk.data
-    document = tokenised(chunk.id, text)
-    found = _Annotations(Layout.of(document))
+    lines = chunk.data[0]
+    document, pieces = _text(chunk, wanted)
+    found = _Annotations(Layout.of(document), pieces)
     parsed = list(_parsed(lines, found.faults))
     ids = {match[1] for _, match in parsed}
     # Notes come last, since an id may be used before it is defined.
@@ -99,6 +118,18 @@ def read(chunk: Chunk, wanted: Wanted) -> Document:
     )
 
 
+def _text(chunk: Chunk, wanted: Wanted) -> tuple[Document, addresses.Pieces]:
+    """With the tokens that we stored, if any; else with those of the rule."""
+    _, text, stored = chunk.data
+    if stored:
+        try:
+            return addresses.laid_over(stored, text, _beside(chunk.source, ".txt").name), stored.pieces
+        except InputError:
+            if not wanted.any_tokens:
+                raise
+    return tokenised(chunk.id, text), {}
+
+
 def _parsed(lines: list[str], faults: list[Fault]) -> Iterator[tuple[int, re.Match[str]]]:
     seen: dict[str, int] = {}
     for number, line in enumerate(lines, 1):
@@ -119,7 +150,7 @@ def _take(found: _Annotations, match: re.Match[str], number: int) -> bool:
     if name[0] == "T":
         if text is None and len(values) == 2:
             found.faults.append(Fault("this span has no text; is the file cut off?", number, fatal=False))
-        found.spans.append(_span(found.layout, name, body, text, number))
+        found.spans.append(_span(found, name, body, text, number))
     elif name[0] == "R":
         if not (link := _RELATION.fullmatch(body)):
             raise ValueError("a relation is TYPE Arg1:ID Arg2:ID")
@@ -151,8 +182,8 @@ def _role_order(role: str) -> int:
     return -1 if name.startswith(("anaph", "arg1")) else 1 if name.startswith(("antec", "arg2")) else 0
 
 
-def _span(layout: Layout, name: str, body: str, stated: str | None, number: int) -> Span:
-    bound = _TEXT_BOUND.fullmatch(body.rstrip())
+def _span(found: _Annotations, name: str, body: str, stated: str | None, number: int) -> Span:
+    layout, bound = found.layout, _TEXT_BOUND.fullmatch(body.rstrip())
     if not bound:
         raise ValueError("a span is TYPE START END, then a tab and its text")
     fragments = [(int(start), int(end)) for start, end in map(str.split, bound[2].split(";"))]
@@ -164,9 +195,20 @@ def _span(layout: Layout, name: str, body: str, stated: str | None, number: int)
     if stated is not None and "".join(stated.split()) != "".join(there.split()):
         hint = "; were its line ends changed to CRLF?" if "\r\n" in layout.text else ""
         raise ValueError(f"the text at {bound[2]} is {there[:60]!r}, not {stated[:60]!r}{hint}")
-    pieces = tuple(piece for fragment in fragments for piece in layout.pieces(*fragment))
+    pieces = found.pieces.get(addresses.span_key(name, fragments), ())
+    if not _covers(pieces, layout, there):
+        pieces = addresses.pieces_at(layout, fragments)
     label = "" if bound[1] == names.UNLABELLED else names.from_name(bound[1])
     return Span(name, MENTION, pieces, label, "", {names.SPELLING: bound[1]}, number)
+
+
+def _covers(pieces: tuple[Piece, ...], layout: Layout, text: str) -> bool:
+    """Whether the pieces lie in the document, and hold this text but for whitespace."""
+    lengths = dict(enumerate(end - first for first, end in pairwise(layout.firsts))) if pieces else {}
+    if not pieces or not all(0 <= p.start <= p.end <= lengths.get(p.sentence, -1) for p in pieces):
+        return False
+    held = "".join(layout.text[slice(*layout.offsets(piece))] for piece in pieces)
+    return "".join(held.split()) == "".join(text.split())
 
 
 def _dangling(match: re.Match[str], ids: set[str], number: int) -> list[Fault]:

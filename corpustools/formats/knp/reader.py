@@ -39,6 +39,9 @@ _REL = re.compile(
 # rhoknp's time grows with the square of an id's length, and of the number of spaces in a form.
 _LONGEST_ID, _MOST_SPACES = 500, 500
 SENTENCE_ID = re.compile(r"# ?S-ID: ?([^ \t\n]*)")
+# Our own items after an S-ID, for the ids that it cannot spell.
+DOCUMENT_KEY, SENTENCE_KEY = " DOC-ID:", " SENT-ID:"
+_OWN_IDS = re.compile(rf"(?:{DOCUMENT_KEY}(\S+))?(?:{SENTENCE_KEY}(\S+))?")
 
 
 def recognise(source: Source, head: str) -> bool:
@@ -50,7 +53,7 @@ def split(source: Source) -> Iterator[Chunk]:
     first, name = 1, ""
     for number, line in bare_lines(source):
         if own := SENTENCE_ID.match(line):
-            document = document_id(own[1], name) or source.stem
+            document = _own_ids(line)[0] or document_id(own[1], name) or source.stem
             if name and document != name:
                 yield _chunk(source, name, lines, first)
                 lines, first = [], number
@@ -73,6 +76,13 @@ def document_id(sid: str, current: str) -> str:
         if len(sid) <= _LONGEST_ID and (match := pattern.match(sid)):
             return match["did"]
     return sid.rpartition("-")[0]
+
+
+def _own_ids(comment: str) -> tuple[str, str, str]:
+    """The document's id and the sentence's, where they stand after the S-ID, and the comment without them."""
+    if (sid := SENTENCE_ID.search(comment)) and (own := _OWN_IDS.match(comment, sid.end())):
+        return own[1] or "", own[2] or "", comment[: own.start()] + comment[own.end() :]
+    return "", "", comment
 
 
 def comment_of(sentence: Sentence) -> str | None:
@@ -98,9 +108,9 @@ def read(chunk: Chunk, wanted: Wanted) -> Document:
     spans: list[Span] = []
     tags: list[tuple[re.Match[str], Span]] = []
     for index, block in enumerate(_sentences(chunk)):
-        comment = "\n".join(block.comments)
+        _, name, comment = _own_ids("\n".join(block.comments))
         own = SENTENCE_ID.search(comment)
-        name = sentence_id(own[1] if own else "", chunk.id, index + 1)
+        name = name or sentence_id(own[1] if own else "", chunk.id, index + 1)
         key = "knp:comment" if SENTENCE_ID.sub("", comment).strip() else "knp:_comment"
         sentences.append(make_sentence(name, block.tokens, {key: comment}, block.line))
         for span, rels in _phrases(chunk, block, index, len(spans)):

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from ... import notes
 from ...model.bridging import EXOPHORS, base_phrases
-from ...model.document import BASE_PHRASE, BUNSETSU, Document, Piece, Relation, Span, Token
+from ...model.document import BASE_PHRASE, BUNSETSU, Document, Piece, Relation, Span, Token, sentence_id
 from ...model.relations import BRIDGE, IDENTITY
-from .reader import SENTENCE_ID, comment_of, document_id, own_sentence_id
+from .reader import DOCUMENT_KEY, SENTENCE_ID, SENTENCE_KEY, comment_of, document_id, own_sentence_id
 
 _KINDS = {BRIDGE: "ノ", IDENTITY: "="}
 _EXOPHORS = {special: name for name, special in EXOPHORS.items()}
@@ -47,12 +47,24 @@ def render(document: Document, alone: bool) -> tuple[str]:
             comment = f"# S-ID:{sid}"
         elif sid != own_sentence_id(sentence) or not (alone or SENTENCE_ID.search(comment)):
             comment = f"# S-ID:{sid}{SENTENCE_ID.sub('', comment) if SENTENCE_ID.match(comment) else ''}"
+        comment = _with_own_ids(comment, sid, document, index, alone)
         lines += [comment] if comment else []
         for at, token in enumerate(sentence.tokens):
             lines += [*starts[index, at], _morpheme_line(token)]
             lines += token.extra.get("knp:homographs", "").split("\n")[:-1]
         lines.append("EOS")
     return ("".join(line + "\n" for line in lines),)
+
+
+def _with_own_ids(comment: str, sid: str, document: Document, index: int, alone: bool) -> str:
+    """The comment with the ids that a reader would not get from its S-ID."""
+    own, name = SENTENCE_ID.search(comment), document.sentences[index].id
+    items = "" if sentence_id(own[1] if own else "", document.id, index + 1) == name else SENTENCE_KEY + name
+    if not own:
+        return _with_own_ids(f"# S-ID:{sid}\n{comment}".strip(), sid, document, index, alone) if items else comment
+    if (document_id(own[1], document.id if index else "") or (alone and document.id)) != document.id:
+        items = DOCUMENT_KEY + document.id + items
+    return comment[: own.end()] + items + comment[own.end() :]
 
 
 def _sentence_ids(document: Document, alone: bool) -> list[str]:

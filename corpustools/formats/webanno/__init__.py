@@ -1,7 +1,7 @@
 """WebAnno TSV 3, which INCEpTION reads and writes."""
 
 from ..base import Format, Writer
-from .reader import read, recognise, split
+from .reader import implied_id, read, recognise, split
 from .writer import render
 
 FORMAT = Format(
@@ -13,5 +13,6 @@ FORMAT = Format(
         "all token fields; labelled unbroken mentions; entities; any relation, with its score",
         render,
         None,
+        implied_id=implied_id,
     ),
 )

@@ -11,9 +11,21 @@ from ...files import Source
 from ...model.document import MENTION, ROOT, Document, Fault, Relation, Span, Token, clean_id
 from ...model.offsets import Layout
 from ...model.relations import ARC, SCORE
-from ..base import Chunk, Wanted, whole_file
+from ..base import Chunk, Wanted, id_from_name, whole_file
 from .grid import Row, read_grid
-from .syntax import DEPENDENCY, LEMMA, LINKS, MENTIONS, MORPHOLOGY, OUTSIDE, POS, Layer, stacked, unescape
+from .syntax import (
+    DEPENDENCY,
+    DOCUMENT_ID,
+    LEMMA,
+    LINKS,
+    MENTIONS,
+    MORPHOLOGY,
+    OUTSIDE,
+    POS,
+    Layer,
+    stacked,
+    unescape,
+)
 
 _NUMBERED = re.compile(r"((?:\\.|[^\\])*?)(?:\[(\d+)\])?")
 _ARC = re.compile(r"((?:\\.|[^\\])*?)->(\d{1,9})-(\d{1,9})")
@@ -31,12 +43,17 @@ def recognise(source: Source, head: str) -> bool:
 
 
 def split(source: Source) -> Iterator[Chunk]:
+    for chunk in whole_file(source):
+        own = (line.removeprefix(DOCUMENT_ID) for line in chunk.data if line.startswith(DOCUMENT_ID))
+        yield chunk._replace(id=clean_id(unescape(next(own, ""))) or implied_id(source))
+
+
+def implied_id(source: Source) -> str:
     """An exported project has `curation/DOC.tsv/USER.tsv`, so there the folder names the document."""
     folder = Path(source.path).parent
-    exported = folder.parent.name in ("annotation", "curation")
-    name = re.sub(r"\.(tsv|txt|conllu?|xmi)$", "", folder.name)
-    for chunk in whole_file(source):
-        yield chunk._replace(id=clean_id(unquote(name))) if exported else chunk
+    if folder.parent.name in ("annotation", "curation"):
+        return clean_id(unquote(re.sub(r"\.(tsv|txt|conllu?|xmi)$", "", folder.name)))
+    return id_from_name(source)
 
 
 @dataclass
@@ -65,7 +82,8 @@ def read(chunk: Chunk, wanted: Wanted) -> Document:
         for name in list(annotations)
         if annotations[name].layer.name in (POS, LEMMA, MORPHOLOGY)
     ]
-    spans = {name: _span(name, annotation, layout) for name, annotation in annotations.items()}
+    numbers = {row.id: number for number, row in enumerate(row for row in rows if row.is_token)}
+    spans = {name: _span(name, annotation, layout, numbers) for name, annotation in annotations.items()}
     merged = _merged(spans, annotations)
     relations = [link for name, found in annotations.items() for link in _outside(merged.get(name, name), found)]
     on_rows = {(a.layer.name, row.id): name for name, a in reversed(annotations.items()) for row in a.rows}
@@ -129,7 +147,7 @@ def _label_feature(features: list[str]) -> str:
     return next((name for name in ("label", "value", "referenceType") if name in features), "".join(features[:1]))
 
 
-def _span(name: str, annotation: _Annotation, layout: Layout) -> Span:
+def _span(name: str, annotation: _Annotation, layout: Layout, numbers: dict[str, int]) -> Span:
     layer, rows = annotation.layer, annotation.rows
     feature = _label_feature([name for name in layer.features if not _is_slot(layer, name)])
     own = (feature, OUTSIDE) if layer.name == MENTIONS else (feature,)
@@ -141,7 +159,9 @@ def _span(name: str, annotation: _Annotation, layout: Layout) -> Span:
     if annotation.place:
         entity = f"{layer.name.rpartition('.')[2]}{annotation.place[0]}"
         extra["webanno:_link"] = annotation.place[1]
-    pieces = layout.pieces(min(row.start for row in rows), max(row.end for row in rows))
+    # Offsets do not tell whether an empty token at a span's edge belongs to it, but the rows do.
+    tokens = [numbers[row.id] for row in rows if row.is_token]
+    pieces = layout.pieces(min(row.start for row in rows), max(row.end for row in rows), including=tokens)
     return Span(name, MENTION, pieces, annotation.values.get(feature, ""), entity, extra, rows[0].line)
 
 

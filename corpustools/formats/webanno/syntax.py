@@ -13,6 +13,8 @@ COREFERENCE = _CORE + "coref.type.CoreferenceLink"
 MENTIONS, LINKS = "webanno.custom.Mention", "webanno.custom.Link"
 OUTSIDE = "outside"
 """The feature of `MENTIONS` for relations to something outside the text: `bridge [Writer] 0.5`, joined by `; `."""
+DOCUMENT_ID = "#Document.id="
+"""Our own line above the first sentence, where the file's name does not tell the id. INCEpTION passes over it."""
 
 _CONTROLS = {"\t": "t", "\n": "n", "\r": "r", "\f": "f", "\b": "b"}
 _LETTERS = {letter: control for control, letter in _CONTROLS.items()}

@@ -13,6 +13,7 @@ from ...model.relations import ARC, SCORE
 from .syntax import (
     COREFERENCE,
     DEPENDENCY,
+    DOCUMENT_ID,
     LEMMA,
     LINKS,
     MENTIONS,
@@ -78,10 +79,13 @@ def render(document: Document, alone: bool) -> tuple[str]:
     layout, layers = sheet.layout, sheet.layers()
     units = utf16_offsets(layout.text)
     lines = ["#FORMAT=WebAnno TSV 3.3", *map(str, layers), ""]
+    # All sentences get their ids or none, since INCEpTION gives one without an id that of the one before.
+    implied = alone and all(document.sentences[at].id == f"{document.id}.{n}" for at, n in sheet.numbers.items())
     for index, number in sheet.numbers.items():
         tokens = range(layout.firsts[index], layout.firsts[index + 1])
         name, text = document.sentences[index].id, layout.text[layout.starts[tokens[0]] : layout.ends[tokens[-1]]]
-        lines += ["", f"#Sentence.id={escape_text(name)}"] if name != f"{document.id}.{number}" else [""]
+        lines += [""] if alone or number > 1 else ["", DOCUMENT_ID + escape_text(document.id)]
+        lines += [] if implied else [f"#Sentence.id={escape_text(name)}"]
         lines += [f"#Text={escape_text(line)}" for line in text.split("\n")]
         for unit in (unit for at in tokens for unit in (sheet.token(at), *sheet.subtokens.get(at, ()))):
             _, start, end = unit

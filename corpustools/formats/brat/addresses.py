@@ -1,0 +1,131 @@
+"""The `.addresses` file beside an `.ann` that we write: the ids and tokens for which brat has no place.
+
+It is JSON Lines: a line for the document, then one for each sentence. brat neither shows nor changes it.
+"""
+
+import json
+import operator
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+from ...errors import InputError
+from ...model.document import Document, Piece, Sentence, Token, clean_id
+from ...model.offsets import BEFORE, Layout
+
+SUFFIX = ".addresses"
+_NAME, _VERSION = "corpustools-addresses", 1
+_GAP = re.compile(r"[\s\ufeff]*")
+
+Fragments = list[tuple[int, int]]
+Pieces = dict[str, tuple[Piece, ...]]
+
+
+class Addresses(NamedTuple):
+    """`pieces` are those that a span's offsets do not tell, as at an empty token, by `span_key`."""
+
+    path: str
+    id: str
+    before: str
+    sentences: list[Sentence]
+    pieces: Pieces
+
+
+def span_key(name: str, fragments: Fragments) -> str:
+    """A span that someone moves gets another key."""
+    return f"{name} {';'.join(f'{start} {end}' for start, end in fragments)}"
+
+
+def pieces_at(layout: Layout, fragments: Fragments) -> tuple[Piece, ...]:
+    return tuple(piece for fragment in fragments for piece in layout.pieces(*fragment))
+
+
+def render(document: Document, layout: Layout, pieces: Pieces) -> str:
+    tokens = _tokens(layout.text, layout.starts, layout.ends)
+    before = document.extra.get(BEFORE, "")
+    records = [
+        {"format": _NAME, "version": _VERSION, "id": document.id, "before": before, "pieces": pieces},
+        *({"id": s.id, "tokens": list(islice(tokens, len(s.tokens)))} for s in document.sentences),
+    ]
+    return "".join(json.dumps(record, ensure_ascii=False, separators=(",", ":")) + "\n" for record in records)
+
+
+def _tokens(text: str, starts: list[int], ends: list[int]) -> Iterator[tuple[str, str]]:
+    """Each token's form, and what follows it."""
+    for start, end, following in zip(starts, ends, [*starts[1:], len(text)], strict=False):
+        yield text[start:end], text[end:following]
+
+
+def parse(data: bytes, path: str) -> Addresses:
+    number = 1
+    try:
+        first, *lines = data.splitlines()
+        head, sentences = json.loads(first), []
+        if (version := head["version"]) == _VERSION:
+            name, before, listed = _id(head), _text(head["before"]), head["pieces"].items()
+            pieces = {key: tuple(Piece(*map(operator.index, run)) for run in runs) for key, runs in listed}
+            for line in lines:
+                number += 1
+                sentences += [_sentence(json.loads(line))] if line.strip() else []
+            return Addresses(path, name, before, sentences, pieces)
+        cause = f"this file has format version {version}, and this corpustools reads {_VERSION}; upgrade it"
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        cause = "this is not as convert wrote it; restore it, or delete it and use --tokens-from"
+    raise InputError(cause, path, number)
+
+
+def _sentence(record: dict[str, Any]) -> Sentence:
+    return Sentence(_id(record), tuple(Token(_text(form), _text(after)) for form, after in record["tokens"]))
+
+
+def _text(value: Any) -> str:
+    """Raises for what is no text."""
+    return str.encode(value).decode()
+
+
+def _id(record: dict[str, Any]) -> str:
+    if not (name := clean_id(_text(record["id"]))):
+        raise ValueError
+    return name
+
+
+def laid_over(addresses: Addresses, text: str, path: str) -> Document:
+    """The text, from the file `path`, with the stored ids and tokens.
+
+    It may differ in what editors change unasked: a byte order mark, the kind of line end and the amount of space.
+    """
+    stored = [token for sentence in addresses.sentences for token in sentence.tokens]
+    starts: list[int] = []
+    ends: list[int] = []
+    at, last = len(addresses.before) if text.startswith(addresses.before) else 0, len(text.rstrip())
+    for index, token in enumerate(stored):
+        gap_end = _gap_end(text, at)
+        if (start := text.find(token.form, at, gap_end + len(token.form))) < 0:
+            raise _edited(addresses, text, path, gap_end, f"the token {token.form[:40]!r}")
+        if ends and start < last and (gap := _kind(stored[index - 1].after)) != _kind(text[ends[-1] : start]):
+            raise _edited(addresses, text, path, ends[-1], f"{gap} before {token.form[:40]!r}")
+        starts.append(start)
+        ends.append(at := start + len(token.form))
+        at += len(token.after) if text.startswith(token.after, at) else 0
+    if (at := _gap_end(text, at)) < len(text):
+        raise _edited(addresses, text, path, at, "no more tokens")
+    tokens = (Token(*token) for token in _tokens(text, starts, ends))
+    sentences = tuple(Sentence(s.id, tuple(islice(tokens, len(s.tokens)))) for s in addresses.sentences)
+    before = text[: starts[0]] if starts else text
+    return Document(addresses.id, sentences, extra={BEFORE: before} if before else {})
+
+
+def _gap_end(text: str, at: int) -> int:
+    gap = _GAP.match(text, at)
+    return gap.end() if gap else at
+
+
+def _kind(gap: str) -> str:
+    return "a line break" if "\n" in gap or "\r" in gap else "a space" if gap else "no space"
+
+
+def _edited(addresses: Addresses, text: str, path: str, at: int, expected: str) -> InputError:
+    cause = f"the text was edited: it has {text[at : at + 20]!r} where {addresses.path} has {expected}"
+    remedy = f"name a corpus with this text after --tokens-from, or delete the {SUFFIX} file to get new addresses"
+    return InputError(f"{cause}; {remedy}", path, text.count("\n", 0, at) + 1)
