@@ -26,9 +26,9 @@ _LEVELS = ("nominal", "ordinal", "interval", "ratio", "linear", "quadratic", "ja
 @click.option(
     "--level",
     type=click.Choice(_LEVELS, case_sensitive=False),
-    default="nominal",
     metavar="LEVEL",
-    help="nominal, ordinal, interval, ratio, linear, quadratic; for sets jaccard, masi.  [default: nominal]",
+    help="nominal, ordinal, interval, ratio, linear, quadratic; for sets jaccard, masi.  "
+    "[default: nominal; for a scale of numbers, the first three]",
 )
 @click.option("--by", metavar="WHAT", help="A table by annotator, pair, label, item or any column.")
 @click.option("--confusion", is_flag=True, help="The confusion matrix, as a table.")

@@ -90,6 +90,7 @@ def bridging(tables: list["TableFile"], as_json: bool, output: str | None, **ask
 @options.link_choice
 @base
 @inclusive
+@options.unlisted
 @json_flag
 @options.output_file
 def one_anaphora(tables: list["TableFile"], as_json: bool, output: str | None, **asked: Any) -> None:

@@ -47,6 +47,18 @@ def reading(*layouts: str) -> options.Decorator:
             default="error",
             help="What to do when an annotator gave one item two labels.  [default: error]",
         ),
+        list_option("--annotators", "A,B,...", "Who counts; any other column, file or row is left out."),
+        click.option(
+            "--totals",
+            type=click.Choice(["skip", "keep"], case_sensitive=False),
+            help="For last rows that could be totals or items.  [default: refused]",
+        ),
+        click.option(
+            "--ids",
+            type=click.Choice(["text", "numbers"], case_sensitive=False),
+            help="Whether 090 in one file is 90 in another.  [default: refused]",
+        ),
+        options.unlisted,
         options.table_option("--candidates", "All one-anaphora candidates, the rejected included."),
         click.option("--base", type=click.IntRange(0, 1), default=0, metavar="0|1", help="ANA/ANT's first token."),
         click.option("--inclusive", is_flag=True, help="ANA/ANT's end is the span's last token."),

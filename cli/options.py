@@ -57,6 +57,11 @@ output_file = click.option("-o", "--output", type=PATH, metavar="FILE", help="Wr
 encoding = click.option("--encoding", metavar="NAME", help="The input's encoding.  [default: UTF-8]")
 sheet = click.option("--sheet", metavar="NAME", help="The sheet to read from a workbook.")
 seed = click.option("--seed", type=int, default=0, show_default=True, help="Fixes all that is random.")
+unlisted = click.option(
+    "--unlisted",
+    type=click.Choice(["rejected", "unjudged"], case_sensitive=False),
+    help="What a long gap in a list of anaphors means.  [default: refused]",
+)
 
 table_output = bundle(
     [

@@ -12,6 +12,7 @@ from .standoff import base, inclusive
 @training_options.training_tables
 @base
 @inclusive
+@options.unlisted
 @training_options.model_output
 @click.option(
     "--model",

@@ -90,7 +90,10 @@ def _tabular(step: Callable[_Arguments, Rows]) -> Callable[_Arguments, pa.Table]
 @_public
 def read_table(path: PathLike, *, encoding: str | None = None, sheet: str | None = None) -> pa.Table:
     """Read a table as the commands do. The cells of TSV, CSV and xlsx come as text."""
-    return reading.read_table(TableFile(path, encoding, sheet)).data
+    table = reading.read_table(TableFile(path, encoding, sheet))
+    for fault in table.unreadable.values():
+        raise fault
+    return table.data
 
 
 @_public

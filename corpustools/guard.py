@@ -182,7 +182,18 @@ _ANSWERS = {"label", "decision", "gold", *aliases("label")}
 _ITEMS = {"anaphor", "item", *map(column_key, aliases("item"))}
 _AGGREGATED = {"confidence", "judgments", "tie"}
 _EXPORTED = {"annotator", "seconds"}
-_COMPUTED = {*_AGGREGATED, *_EXPORTED, "decided", "answers", "proposed", "text", "agreement", "step", "fold"}
+_COMPUTED = {
+    *_AGGREGATED,
+    *_EXPORTED,
+    "decided",
+    "kept",
+    "answers",
+    "proposed",
+    "text",
+    "agreement",
+    "step",
+    "fold",
+}
 
 
 def _typed_columns(old: "Table", new: "Table | None") -> list[str]:

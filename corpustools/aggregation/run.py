@@ -38,6 +38,10 @@ def aggregate(
     missing: Names = None,
     case_sensitive: bool = False,
     duplicates: str = "error",
+    annotators: Names = None,
+    totals: str | None = None,
+    ids: str | None = None,
+    unlisted: str | None = None,
     candidates: TableLike | None = None,
     base: int = 0,
     inclusive: bool = False,
@@ -48,7 +52,7 @@ def aggregate(
     `tables` and the keywords from `layout` on are those of `agree`. One-anaphora answers give a links table.
     `method` is `majority`, `dawid-skene` or `mace`, and the labels in `decisions` overrule it. In place of the
     answers, `disputed` gives the items to adjudicate, and `by="annotator"` each annotator's competence. `keep`
-    leaves only the items whose answer is one of these labels.
+    leaves only the items whose answer is one of these labels and no tie, and marks them in the column `kept`.
     """
     if method not in METHODS:
         raise UsageError(f"unknown method {method!r}; choose among {', '.join(METHODS)}")
@@ -69,6 +73,10 @@ def aggregate(
         missing=names(missing),
         case_sensitive=case_sensitive,
         duplicates=duplicates,
+        annotators=names(annotators),
+        totals=totals,
+        ids=ids,
+        unlisted=unlisted,
         base=base,
         inclusive=inclusive,
     )
@@ -83,7 +91,8 @@ def aggregate(
     notes.count("items", judgments.size)
     notes.count("items settled by --decisions", len(ruled), even_zero=decisions is not None)
     notes.count("disputed items, which --disputed lists", len(outcomes.disputed), even_zero=True)
-    notes.count("ties, marked in the column tie", sum(outcome.tie for outcome in outcomes.items))
+    ties = "ties left out, until --decisions settles them" if names(keep) else "ties, marked in the column tie"
+    notes.count(ties, sum(outcome.tie for outcome in outcomes.items))
     if by:
         return annotator_table(judgments, outcomes)
     if disputed:
@@ -92,11 +101,11 @@ def aggregate(
     return final_table(judgments, outcomes, kept, with_decisions=decisions is not None)
 
 
-def _kept(keep: Sequence[str], judgments: Judgments, outcomes: Outcomes) -> set[str]:
+def _kept(keep: Sequence[str], judgments: Judgments, outcomes: Outcomes) -> set[str] | None:
     """The labels whose items are listed, in the judgments' spelling."""
-    given = {outcome.label for outcome in outcomes.items}
     if not keep:
-        return given
+        return None
+    given = {outcome.label for outcome in outcomes.items}
     if judgments.kind is Kind.ANSWERS:
         raise UsageError("--keep is for labels; among links, a rejected candidate says [NULL]")
     try:
@@ -105,5 +114,6 @@ def _kept(keep: Sequence[str], judgments: Judgments, outcomes: Outcomes) -> set[
         raise UsageError(f"--keep {ambiguity}") from None
     for label in sorted(kept - given - set(judgments.scheme.names)):
         raise InputError(f"--keep {label!r} is none of the labels: {listed(judgments.scheme.names)}")
-    notes.count("items left out by --keep", sum(outcome.label not in kept for outcome in outcomes.items))
+    others = sum(outcome.label not in kept and not outcome.tie for outcome in outcomes.items)
+    notes.count("items left out by --keep", others)
     return kept

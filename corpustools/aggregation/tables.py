@@ -16,11 +16,12 @@ _TYPES = {
     "judgments": pa.int64(),
     "tie": pa.bool_(),
     "decided": pa.bool_(),
+    "kept": pa.bool_(),
 }
 
 
-def final_table(judgments: Judgments, outcomes: Outcomes, kept: set[str], *, with_decisions: bool) -> Rows:
-    """A row for each item with a `kept` label; for one-anaphora answers, links with a row for each antecedent."""
+def final_table(judgments: Judgments, outcomes: Outcomes, kept: set[str] | None, *, with_decisions: bool) -> Rows:
+    """A row for each item, or each with a `kept` label and no tie; for one-anaphora, a row for each link."""
     sizes = np.bincount(judgments.item, judgments.times).astype(int).tolist()
     more = ["confidence", "judgments", "tie", *["decided"] * with_decisions]
     figures = (
@@ -32,17 +33,17 @@ def final_table(judgments: Judgments, outcomes: Outcomes, kept: set[str], *, wit
     columns = _item_columns(judgments)
     cells = zip(*map(judgments.item_cells, columns), strict=True)
     rows = (
-        (*own, outcome.label, *rest)
+        (*own, outcome.label, *rest, *[True] * bool(kept))
         for own, outcome, rest in zip(cells, outcomes.items, figures, strict=True)
-        if outcome.label in kept
+        if not kept or (outcome.label in kept and not outcome.tie)
     )
-    return _about_items(judgments, columns, ["label", *more], rows)
+    return _about_items(judgments, columns, ["label", *more, *["kept"] * bool(kept)], rows)
 
 
 def _about_items(judgments: Judgments, own: Sequence[str], added: Sequence[str], rows: Iterable[Row]) -> Rows:
     for name in sorted({*own} & {*added}):
         raise InputError(f"the result has a column {name!r} of its own; rename the item's", judgments.pile.name)
-    return Rows([*own, *added], rows, _TYPES | dict.fromkeys(own, pa.string()))
+    return Rows([*own, *added], rows, _TYPES | dict.fromkeys(own, pa.string()), ids=list(judgments.keys))
 
 
 def _item_columns(judgments: Judgments) -> list[str]:

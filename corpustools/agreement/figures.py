@@ -22,7 +22,7 @@ def figure(study: Study, name: str) -> Figure:
     try:
         estimate = _estimate(study, name)
     except Undefined as why:
-        return {"value": None, "level": level, "se": None, "ci": None, "reason": str(why)}
+        return undefined(level, str(why))
     error, floor = estimate.standard_error, 0 if name == "percent" else -np.inf
     interval = None if error is None else t_interval(estimate.value, error, len(estimate.influence), floor)
     return {
@@ -32,6 +32,10 @@ def figure(study: Study, name: str) -> Figure:
         "ci": interval,
         **estimate.more,
     }
+
+
+def undefined(level: str, reason: str) -> Figure:
+    return {"value": None, "level": level, "se": None, "ci": None, "reason": reason}
 
 
 def _estimate(study: Study, name: str) -> Estimate:

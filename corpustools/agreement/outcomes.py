@@ -1,14 +1,16 @@
 """What a command line makes of a result: tables for a pipe, and the checks that failed."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import Any
 
 import pyarrow as pa
 
 from .. import notes
+from ..errors import InputError
 from ..tables.rows import Rows
 from .results import Result
-from .wording import parts
+from .wording import parts, shown_figures
 
 
 def diagnosis_table(result: Result) -> Rows:
@@ -21,8 +23,9 @@ def diagnosis_table(result: Result) -> Rows:
             first, *rest = row.items()
             rows.append(dict([first, *([("step", step)] if step else []), *rest]))
     columns = list(dict.fromkeys(column for row in rows for column in row)) or [name]
+    ids = list(takewhile(lambda column: column not in ("items", "judgments", "step"), columns))
     types = {column: _type([row.get(column) for row in rows]) for column in columns}
-    return Rows(columns, ([_short(row.get(column)) for column in columns] for row in rows), types)
+    return Rows(columns, ([_short(row.get(column)) for column in columns] for row in rows), types, ids=ids)
 
 
 def confusion_table(result: Result) -> Rows:
@@ -58,10 +61,13 @@ def failures(result: Result, minimum: float | None) -> Iterator[str]:
     for step, part in parts(result).items():
         where = f" in the {step} step" if step else ""
         first, figure = next(iter(part["measures"].items()))
+        if minimum is not None and len(figure.get("by_level", ())) > 1:
+            remedy = "say --level nominal for categories, ordinal for ranks, or interval for amounts"
+            raise InputError(f"the labels are numbers, and --min needs to know what they mean; {remedy}")
         if minimum is not None and figure["value"] is None:
-            yield f"{first}{where} is undefined, so it does not reach --min {minimum:g}"
+            yield f"{first}{where} is undefined, so it does not reach --min {minimum:g}: {figure['reason']}"
         elif minimum is not None and not figure["value"] >= minimum:
             yield f"{first}{where} is {figure['value']:.6g}, under --min {minimum:g}"
-        for name, figure in part["measures"].items():
+        for name, figure, _ in shown_figures(part):
             if (checked := figure.get("verified")) and checked["agrees"] is False:
                 yield f"{name}{where} is {figure['value']}, but {checked['peer']} gives {checked['value']}"

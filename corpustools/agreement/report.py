@@ -24,15 +24,15 @@ def agreement_page(result: Result, diagnosis: Result) -> str:
 
 def _headline(part: Result) -> Iterator[Html]:
     yield tag("p", wording.what_was_read(part))
-    yield figures(_card(name, figure) for name, figure in part["measures"].items())
+    yield figures(_card(*shown) for shown in wording.shown_figures(part))
     yield from (tag("p", finding) for finding in wording.findings(part))
     yield from (tag("p", warning, class_="warning") for warning in part["warnings"])
 
 
-def _card(name: str, figure: Result) -> tuple[str, object, str]:
+def _card(name: str, figure: Result, verdict: str) -> tuple[str, object, str]:
     if figure["value"] is None:
         return wording.title(name, figure), "undefined", figure["reason"]
-    lines = [wording.interval(figure), wording.meaning(name, figure), *wording.small_print(name, figure)]
+    lines = [wording.interval(figure), verdict, *wording.small_print(name, figure)]
     return wording.title(name, figure), figure["value"], "; ".join(filter(None, lines))
 
 

@@ -5,7 +5,10 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Request:
-    """Each field is the flag of the same name. `brief` cuts the diagnosis down to what a page can show."""
+    """Each field is the flag of the same name. `brief` cuts the diagnosis down to what a page can show.
+
+    `open_level` says that the labels are numbers whose level nobody has named.
+    """
 
     measures: tuple[str, ...]
     level: str = "nominal"
@@ -16,3 +19,4 @@ class Request:
     seed: int = 0
     verify: bool = False
     brief: bool = False
+    open_level: bool = False

@@ -1,6 +1,7 @@
 """The result for labelled items and for one-anaphora answers, as the JSON has it."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from ..errors import InputError, UsageError
@@ -8,7 +9,8 @@ from ..judgments import Judgments, Kind
 from . import bridging, steps
 from .diagnosis import annotators, gold, groups, labels, warnings
 from .distances import ORDERED_LEVELS
-from .figures import Figure, figure, resampled
+from .figures import Figure, figure, resampled, undefined
+from .measures import MEASURES
 from .request import Request
 from .study import Study
 from .verify import verification
@@ -18,6 +20,11 @@ Result = dict[str, Any]
 MOST_LISTED_LABELS = 200
 BRIEF_ITEMS = 100
 BRIEF_LABELS = 14
+OPEN_LEVELS = ("nominal", "ordinal", "interval")
+_OPEN_LEVEL = (
+    "The labels are numbers, and the verdict depends on what they mean. Say --level nominal for categories, "
+    "ordinal for ranks, or interval for amounts. Until then, a figure that names no level is nominal."
+)
 
 
 def judged_result(judgments: Judgments, request: Request, right: steps.Gold | None) -> Result:
@@ -29,10 +36,23 @@ def judged_result(judgments: Judgments, request: Request, right: steps.Gold | No
     first, first_gold = steps.anaphor_step(judgments, right)
     second, second_gold = steps.antecedent_step(judgments, request.level, right)
     antecedent = _plain(second, request, second_gold) | steps.disagreements(second)
-    return {
-        **_sizes(judgments),
-        "steps": {"anaphor": _plain(first, request, first_gold), "antecedent": antecedent},
+    anaphor = _plain(first, request, first_gold)
+    if judgments.without_negatives:
+        _blank_figures(anaphor, [*judgments.warnings, judgments.without_negatives])
+    return {**_sizes(judgments), "steps": {"anaphor": anaphor, "antecedent": antecedent}}
+
+
+def _blank_figures(result: Result, warnings: list[str]) -> None:
+    """Agreement over the accepted candidates alone would be far too low. An item's own stands."""
+    reason = "without --candidates there are no negatives"
+    result |= {
+        "measures": {name: undefined("nominal", reason) for name in result["measures"]},
+        "warnings": warnings,
     }
+    for name, rows in result.get("by", {}).items():
+        for row in rows if name != "item" else ():
+            figures = [key for key in row if key.split("_")[0] in (*MEASURES, "agreement", "share")]
+            row.update(dict.fromkeys(figures))
 
 
 def _sizes(judgments: Judgments) -> Result:
@@ -46,6 +66,8 @@ def _plain(study: Study, request: Request, right: steps.Gold | None) -> Result:
         "measures": _measures(study, request),
         "warnings": [*judgments.warnings, *warnings.about_items(study), *warnings.about_annotators(study)],
     }
+    if request.open_level:
+        _add_levels(result, study, request)
     if judgments.annotator is not None:
         result["overlap"] = annotators.overlap(study)
     if judgments.kind is Kind.BRIDGING:
@@ -57,6 +79,16 @@ def _plain(study: Study, request: Request, right: steps.Gold | None) -> Result:
     if request.confusion and not (request.brief and judgments.kind is Kind.ANSWERS):
         result["confusion"] = labels.confusion(study, BRIEF_LABELS if request.brief else None)
     return result
+
+
+def _add_levels(result: Result, study: Study, request: Request) -> None:
+    names = (name for name in request.measures if MEASURES[name].weighted and name != "percent")
+    weighted = replace(request, measures=tuple(names))
+    at = {level: _measures(Study(study.judgments, level), weighted) for level in OPEN_LEVELS[1:]}
+    for name, nominal in result["measures"].items():
+        others = {level: figures[name] for level, figures in at.items() if name in figures}
+        nominal["by_level"] = {"nominal": {key: nominal[key] for key in nominal if key != "by_label"}, **others}
+    result["warnings"].insert(0, _OPEN_LEVEL)
 
 
 def _measures(study: Study, request: Request) -> dict[str, Figure]:

@@ -10,7 +10,7 @@ from .. import __version__
 from ..errors import UsageError
 from ..files import PathLike
 from ..guard import guarded
-from ..judgments import Names, Reading, Tables, names, read_judgments, read_rulings, read_spans
+from ..judgments import Judgments, Kind, Names, Reading, Tables, names, read_judgments, read_rulings, read_spans
 from ..outputs import write_text
 from ..tables.reading import TableLike
 from .distances import LEVELS
@@ -30,7 +30,7 @@ def agree(
     tables: Tables,
     *,
     measure: Names = None,
-    level: str = "nominal",
+    level: str | None = None,
     layout: str = "long",
     item: Names = None,
     annotator: str | None = None,
@@ -41,6 +41,10 @@ def agree(
     missing: Names = None,
     case_sensitive: bool = False,
     duplicates: str = "error",
+    annotators: Names = None,
+    totals: str | None = None,
+    ids: str | None = None,
+    unlisted: str | None = None,
     candidates: TableLike | None = None,
     base: int = 0,
     inclusive: bool = False,
@@ -64,7 +68,8 @@ def agree(
 
     The figures are in `result["measures"]`; for one-anaphora answers, in each of `result["steps"]`. One that
     is undefined has the value `None` and a `reason`. `by="annotator"` adds `result["by"]["annotator"]`, a list
-    of rows. `report` names an HTML file to write.
+    of rows. With numbers for labels and no `level`, each measure also has `by_level`.
+    `report` names an HTML file to write.
     """
     reading = Reading(
         layout=layout,
@@ -77,11 +82,17 @@ def agree(
         missing=names(missing),
         case_sensitive=case_sensitive,
         duplicates=duplicates,
+        annotators=names(annotators),
+        totals=totals,
+        ids=ids,
+        unlisted=unlisted,
         base=base,
         inclusive=inclusive,
     )
     groups = tuple(name.lower() if name.lower() in _DIAGNOSES else name for name in names(by))
-    request = Request(_measures(measure, layout), level, groups, confusion, bootstrap, resample, seed, verify)
+    request = Request(
+        _measures(measure, layout), level or "nominal", groups, confusion, bootstrap, resample, seed, verify
+    )
     _check(request, layout, extent, corpus, candidates, gold)
     stretch = None if extent is None else _extent(extent)
     measured: Callable[[Request], Result]
@@ -92,21 +103,29 @@ def agree(
         judgments = read_judgments(tables, reading, candidates=candidates, corpus=corpus, kept=kept)
         right = None if gold is None else read_rulings(gold, judgments, reading, "gold labels", corpus).labels
         measured = partial(judged_result, judgments, right=right)
+        request = replace(request, open_level=level is None and not reading.order and _is_a_scale(judgments))
         reading = replace(reading, item=tuple(judgments.keys))
     result = measured(request) | {"signature": _signature(request, reading, stretch, candidates is not None)}
     if report is not None:
         from .report import agreement_page
 
-        shown = Request(request.measures, level, tuple(dict.fromkeys(_DIAGNOSES + groups)), True, brief=True)
+        shown = Request(
+            request.measures, request.level, tuple(dict.fromkeys(_DIAGNOSES + groups)), True, brief=True
+        )
         write_text(agreement_page(result, measured(shown)), report)
     return result
 
 
 def agree_on_complete(table: TableLike) -> Result:
     """`agree` at its defaults, for a table that is known to lack no rejection, as a study's export is."""
-    judgments = replace(read_judgments(table, Reading()), step_one_warnings=())
+    judgments = replace(read_judgments(table, Reading()), without_negatives="")
     request, reading = Request(DEFAULT_MEASURES), Reading(item=tuple(judgments.keys))
     return judged_result(judgments, request, None) | {"signature": _signature(request, reading, None, False)}
+
+
+def _is_a_scale(judgments: Judgments) -> bool:
+    """Three numbers or more could be categories, ranks or amounts, and only the user knows which."""
+    return judgments.kind is Kind.LABELS and len(judgments.scheme.values or ()) >= 3
 
 
 def _measures(given: Names, layout: str) -> tuple[str, ...]:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from ..errors import InputError
 from ..judgments import Codes, Judgments
 from .distances import Distance, distance_at
@@ -24,7 +26,20 @@ class Study:
         try:
             return distance_at(self.level, self.judgments.scheme)
         except InputError as error:
-            raise InputError(error.cause, self.judgments.pile.name) from None
+            raise self._stray_word() or InputError(error.cause, self.judgments.pile.name) from None
+
+    def _stray_word(self) -> InputError | None:
+        """Among labels that are mostly numbers, the fault is in the cell that is none."""
+        judgments, scheme = self.judgments, self.judgments.scheme
+        is_word = np.array([isinstance(scheme.spelling.key(name), str) for name in scheme.names])[judgments.label]
+        if not 0 < is_word.mean() < 0.5:
+            return None
+        first = np.flatnonzero(is_word)[np.argmin(judgments.row[is_word])]
+        label = scheme.names[judgments.label[first]]
+        remedy = f"mend the cell, say --missing {label!r} if it is no judgment, or give its place in --order"
+        return judgments.pile.error(
+            judgments.row[first], f"--level {self.level} needs numbers, not {label!r}; {remedy}"
+        )
 
     @cached_property
     def counts(self) -> Ratings:

@@ -105,13 +105,22 @@ def small_print(name: str, figure: Result) -> Iterator[str]:
             )
 
 
-def _figure_lines(part: Result) -> Iterator[str]:
-    width = max(len(title(*named)) for named in part["measures"].items())
+def shown_figures(part: Result) -> Iterator[tuple[str, Result, str]]:
+    """Each measure with its figure and verdict. While the level is open, each level's figure, with no verdict."""
     for name, figure in part["measures"].items():
+        if "by_level" in figure:
+            yield from ((name, own, "") for own in figure["by_level"].values())
+        else:
+            yield name, figure, "" if figure["value"] is None else meaning(name, figure)
+
+
+def _figure_lines(part: Result) -> Iterator[str]:
+    width = max(len(title(name, figure)) for name, figure, _ in shown_figures(part))
+    for name, figure, verdict in shown_figures(part):
         if figure["value"] is None:
             cells = [f"undefined: {figure['reason']}"]
         else:
-            cells = [f"{figure['value']:.3f}", interval(figure), meaning(name, figure)]
+            cells = [f"{figure['value']:.3f}", interval(figure), verdict]
         yield "  ".join(filter(None, [title(name, figure).ljust(width), *cells]))
         yield from (f"    {line}" for line in small_print(name, figure))
 
@@ -139,9 +148,7 @@ def findings(part: Result) -> Iterator[str]:
 
 
 def conventions(result: Result) -> str:
-    names = {
-        n for part in parts(result).values() for n, found in part["measures"].items() if found["value"] is not None
-    }
+    names = {name for part in parts(result).values() for name, _, verdict in shown_figures(part) if verdict}
     lines = []
     if names & set(_ALPHAS):
         lines.append("Alpha is reliable from 0.800 and tentative from 0.667 (Krippendorff).")

@@ -11,6 +11,7 @@ from ..corpus.passages import Passage, Passages, passages_in, sentences_of
 from ..errors import InputError
 from ..formats.base import Wanted
 from ..model.address import parse_address
+from ..model.coverage import Candidate, check_reading, describe, document_of, gaps
 from ..model.document import Document, Piece
 from ..model.heads import head_of
 from ..tables.reading import TableLike
@@ -29,26 +30,45 @@ def evaluate_one_anaphora(
     top: bool = False,
     base: int = 0,
     inclusive: bool = False,
+    unlisted: str | None = None,
 ) -> dict[str, Any]:
     """Score predicted one-anaphors and their antecedents. The result is that of `evaluate one-anaphora --json`.
 
     Each side is a links table, or an ANA/ANT file that counts as `base` and `inclusive` say. `corpus` checks
-    both, and adds the figures `by_head`. `min_score` and `top` choose among scored predictions.
+    both, and adds the figures `by_head`. `min_score` and `top` choose among scored predictions. `unlisted` says
+    whether a long stretch of predictions that gold lacks was `rejected` or is `unjudged`.
     """
+    check_reading(unlisted)
     text = None if corpus is None else as_corpus(corpus)
     tables, heads = read_links([gold, predicted], base, inclusive, partial(_looked_up, text))
     truth, answers = Answers.of(tables[0]), Answers.of(tables[1], min_score, top)
     if not truth.antecedents:
         raise InputError("gold has no anaphor", tables[0].name)
+    if unlisted != "rejected":
+        answers = _where_judged(truth, answers, unlisted, tables[0].name)
     _count_oddities(truth, answers)
     shared = truth.antecedents.keys() & answers.antecedents.keys()
-    choice = {"min-score": min_score, "top": "yes" if top else None}
+    choice = {"min-score": min_score, "top": "yes" if top else None, "unlisted": unlisted}
     return {
         "detection": _figures(len(shared), len(answers.antecedents), len(truth.antecedents)),
         **_resolution(truth, answers, {}),
         "by_head": None if heads is None else _resolution(truth, answers, heads),
         "signature": signature("one-anaphora", match="span" if heads is None else "span,head", **choice),
     }
+
+
+def _where_judged(gold: Answers, predicted: Answers, unlisted: str | None, name: str) -> Answers:
+    """Without the predictions in text that gold seems not to cover."""
+    listed = gold.antecedents.keys() | gold.rejected
+    candidates = [Candidate(one, document_of(one), True, one in listed) for one in predicted.antecedents]
+    if listed.isdisjoint(predicted.antecedents) or not (gap := gaps(candidates, by_template=True)):
+        return predicted
+    if unlisted is None:
+        raise InputError(f"gold lists {describe(gap, 'predicted anaphors')}", name)
+    unjudged = {candidate.anaphor for candidate in gap}
+    notes.count("predictions left out as not judged", len(unjudged))
+    kept = {one: own for one, own in predicted.antecedents.items() if one not in unjudged}
+    return replace(predicted, antecedents=kept)
 
 
 def _resolution(gold: Answers, predicted: Answers, heads: Mapping[str, str]) -> dict[str, Any]:

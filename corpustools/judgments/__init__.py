@@ -2,6 +2,7 @@
 
 from .answers import NO_ANTECEDENT, accepted, as_decisions, decision_name
 from .coding import Codes, Floats, natural_order, paired
+from .ids import as_number
 from .judgments import Judgments, Kind
 from .labels import SET_SEPARATOR, Scheme
 from .mturk import unrejected_rows
@@ -25,6 +26,7 @@ __all__ = [
     "Tables",
     "accepted",
     "as_decisions",
+    "as_number",
     "decision_name",
     "item_columns",
     "listed",

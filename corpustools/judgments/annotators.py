@@ -7,6 +7,7 @@ import numpy as np
 from .coding import Codes, encode, natural_order
 from .labels import Spelling, commonest, remark_on_merging
 from .pile import Pile
+from .results import refuse_result_as_annotator
 from .settings import Reading
 
 
@@ -19,12 +20,13 @@ def read_annotators(pile: Pile, reading: Reading) -> tuple[Codes, list[str]]:
     texts = column.texts.to_pylist()
     times = dict.fromkeys(filter(None, (part.owner(reading) for part in pile.parts)), 0)
     times.update(column.times())
-    key = Spelling(reading.case_sensitive).word_key
+    key = Spelling(reading.case_sensitive).id_key
     spellings: defaultdict[str, dict[str, int]] = defaultdict(dict)
     for text, number in times.items():
         spellings[key(text)][text] = number
     remark_on_merging("annotators", spellings.values())
     found = [commonest(group) for group in spellings.values()]
     names = [found[at] for at in natural_order(found)]
+    refuse_result_as_annotator(names, pile, reading)
     codes = {key(name): code for code, name in enumerate(names)}
     return np.array([codes[key(text)] for text in texts], np.int32)[column.codes], names

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -28,8 +27,8 @@ NO_ANTECEDENT = "[None]"
 _DECISIONS = ("accepted", "rejected")
 _ABOUT_THE_ANAPHOR = ("doc", "anaphor_text", "left", "right", "template")
 _REJECTIONS_UNKNOWN = (
-    "The candidates that everyone rejected are unknown, so step one lacks its easiest agreements and comes out "
-    "too low. Give all the candidates with --candidates."
+    "The candidates that everyone rejected are unknown, so step one is undefined. Give all the candidates with "
+    "--candidates."
 )
 _NO_REJECTIONS = (
     "No row says [NULL], so step one has no rejections to compare; a candidate with no row is unanswered. Only if "
@@ -62,8 +61,7 @@ def accepted(judgments: Judgments) -> np.ndarray:
 def as_decisions(answers: Judgments) -> Judgments:
     """The answers as labels for the first step alone."""
     label = (~accepted(answers)).astype(np.int32)
-    warnings = [*answers.warnings, *answers.step_one_warnings]
-    return replace(answers, label=label, scheme=Scheme(_DECISIONS), kind=Kind.LABELS, warnings=warnings)
+    return replace(answers, label=label, scheme=Scheme(_DECISIONS), kind=Kind.LABELS)
 
 
 def decision_name(answer: str) -> str:
@@ -88,20 +86,23 @@ def read_answers(pile: Pile, reading: Reading, candidates: Table | None) -> Judg
         warnings += strays
         about = {anaphor: _merged(about.get(anaphor, {}), cells) for anaphor, cells in offered.items()}
     silent = _silent_on_rejections(pile, reading, annotators, has_rejections, candidates is not None)
-    silence = Silence(silent, {key: pile.part_of(answer.row) for key, answer in answers.items()}, about)
-    implied = {(anaphor, name): _Answer(cells, {NULL}) for anaphor, name, cells in silence.rejections()}
+    listing = {key: pile.part_of(answer.row) for key, answer in answers.items()}
+    accepting = [key for key, answer in answers.items() if NULL not in answer.antecedents]
+    silence = Silence(silent, listing, accepting, about, candidates is not None)
+    rejections = silence.rejections(reading.unlisted)
+    implied = {(anaphor, name): _Answer(cells, {NULL}) for anaphor, name, cells in rejections}
     if in_tables := sum(not all(part.standoff for part in silent[name]) for _, name in implied):
         warnings.append(_UNLISTED_ARE_REJECTED.format(in_tables))
     answers |= implied
     if not answers:
         raise InputError("there are no answers", pile.name)
     notes.count("candidates that nobody answered, left out", len(about.keys() - {key[0] for key in answers}))
-    step_one = [_REJECTIONS_UNKNOWN if silent else _NO_REJECTIONS] * (candidates is None and not has_rejections)
+    unknown = (_REJECTIONS_UNKNOWN if silent else _NO_REJECTIONS) * (candidates is None and not has_rejections)
     return replace(
         _as_judgments(answers, about, annotators),
         wording={cells["antecedent"]: cells["antecedent_text"] for cells in rows if cells.get("antecedent_text")},
-        warnings=[*warnings, *islice(silence.unread_files(), 3)],
-        step_one_warnings=step_one,
+        warnings=warnings,
+        without_negatives=unknown,
     )
 
 
@@ -185,7 +186,7 @@ def _silent_on_rejections(
 
     ANA/ANT cannot say `[NULL]`. A table can, and one that does leaves the other candidates unanswered.
     """
-    key = Spelling(reading.case_sensitive).word_key
+    key = Spelling(reading.case_sensitive).id_key
     spelled = {key(name): name for name in annotators}
     silent = defaultdict(list)
     for part in pile.parts:

@@ -37,7 +37,7 @@ class Judgments:
 
     It stands in `row[j]` of the pile, whose columns `keys` name the item. Counts do not say who judged: they have
     no `annotator`, and each entry stands for `times[j]` judgments. `wording` gives the text at an address.
-    `warnings` are doubts about how the tables were read; `step_one_warnings` concern only that step's agreement.
+    `warnings` are doubts about how the tables were read. `without_negatives` says why answers lack the rejections.
     """
 
     item: Codes
@@ -52,7 +52,7 @@ class Judgments:
     kind: Kind = Kind.LABELS
     wording: Mapping[str, str] = field(default_factory=dict)
     warnings: Sequence[str] = ()
-    step_one_warnings: Sequence[str] = ()
+    without_negatives: str = ""
 
     @cached_property
     def size(self) -> int:

@@ -15,13 +15,16 @@ from .judgments import Judgments
 from .labels import MISSING, read_labels
 from .layouts import TIMES
 from .owners import check_owners, remedy_for_two_answers
-from .pairs import PAIR, as_pairs
+from .pairs import PAIR, as_pairs, with_zeros
 from .pile import Pile, listed
 from .settings import Reading
 
 
 def read_labelled(pile: Pile, keys: Sequence[str], reading: Reading, *, counted: bool) -> Judgments:
     """`counted` says that the rows are counts of judgments, with no annotators."""
+    is_pairs = tuple(map(column_key, keys)) == PAIR
+    if is_pairs and not counted:
+        pile = with_zeros(pile, reading)
     cells = [pile.column(key, "name the item's column with --item") for key in keys]
     with ThreadPoolExecutor(1) as beside:  # items take as long to encode as the other two columns
         columns = beside.map(encode, cells)
@@ -46,7 +49,7 @@ def read_labelled(pile: Pile, keys: Sequence[str], reading: Reading, *, counted:
     if idle := [name for name in sorted(set(annotators) - set(judgments.annotators)) if name]:
         notes.remark(f"No label is filled in by {listed(idle)}.")
     judgments = _without_duplicates(judgments, reading)
-    if tuple(map(column_key, keys)) != PAIR:
+    if not is_pairs:
         return judgments
     return as_pairs(replace(judgments, keys=PAIR), declared=bool(reading.labels or reading.order))
 

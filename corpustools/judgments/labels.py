@@ -17,8 +17,13 @@ from .settings import Reading
 SET_SEPARATOR = "|"
 MISSING = -1
 
-_MISSING_OR_LABEL = {"na", "n/a", "#n/a", "<na>", "nan", "null"}
+_MISSING_OR_LABEL = {"na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n"}
 _MISSING_AMONG_NUMBERS = _MISSING_OR_LABEL | {".", "*", "none"}
+_DASH = re.compile("[-‐‑‒–—―−ー－]+")
+_SPREADSHEET_ERROR = re.compile(r"#(VALUE!|REF!|DIV/0!|NAME\?|NUM!|NULL!)")
+_SENTINEL = re.compile(r"-?(9+[78]?|88+|77+)|-1")
+_UNSURE_NUMBER = re.compile(r"[?？]+|[(（~]?-?\d+([.,]\d+)?\s*([?？!*)）]+|\(\?\))|[~?]\d+")
+_ENOUGH_FOR_A_SCALE = 20
 
 Key = str | float
 Fault = Callable[[int, str], InputError]
@@ -35,6 +40,10 @@ class Spelling:
     def word_key(self, text: str) -> str:
         text = " ".join(unicodedata.normalize("NFC", text).translate(FULL_WIDTH).split())
         return text if self.case_sensitive else text.casefold()
+
+    def id_key(self, name: str) -> str:
+        """For an annotator's name, in which a tab is no space."""
+        return "\t".join(map(self.word_key, name.strip().split("\t")))
 
     def key(self, member: str) -> Key:
         """Raises `ValueError` for a number that could be read in two ways."""
@@ -82,6 +91,8 @@ def read_labels(
     keys = {text: frozenset(map(spelling.key, members(text))) for text in texts}
     declared = _declared(reading, spelling)
     missing = _missing(keys, declared, reading, spelling, refuse)
+    if not declared and "" not in reading.missing:
+        _refuse_marks({text: times[text] for text in texts if text not in missing}, spelling, refuse)
     for text in sorted(missing):
         notes.count(f"labels {text!r} read as missing" if text else "empty labels skipped", times[text])
     used = {text: times[text] for text in texts if text not in missing}
@@ -156,9 +167,41 @@ def _missing(
         return missing | set(marks)
     for text in marks:
         if text.casefold() in _MISSING_OR_LABEL:
-            remedy = f"say --missing {text!r} if it is none, or --missing '' to keep it as a label"
-            raise refuse(text, f"{text!r} could be a label or no judgment; {remedy}")
+            raise refuse(text, _label_or_mark(text))
     return missing
+
+
+def _label_or_mark(text: str) -> str:
+    remedy = f"say --missing {text!r} if it is none, or --missing '' to keep it as a label"
+    return f"{text!r} could be a label or no judgment; {remedy}"
+
+
+def _refuse_marks(times: Mapping[str, int], spelling: Spelling, refuse: Callable[[str, str], InputError]) -> None:
+    """What people and programs put for no judgment, where it could also be a label: `-`, `-99`; and `3?`."""
+    numbers = {text: key for text in times if "|" not in text and isinstance(key := spelling.key(text), float)}
+    words = [text for text in times if text not in numbers]
+    has_plus = any(re.fullmatch(r"[+＋±][-+/]*", text) for text in words)
+    for text in words:
+        if (_DASH.fullmatch(text) and not has_plus) or _SPREADSHEET_ERROR.fullmatch(text):
+            raise refuse(text, _label_or_mark(text))
+    if numbers and words and all(map(_UNSURE_NUMBER.fullmatch, words)):
+        remedy = f"mend the cell, say --missing {words[0]!r} if it is no judgment, or --missing '' to keep it"
+        raise refuse(words[0], f"{words[0]!r} stands among numbers, and is none; {remedy}")
+    sentinels = {text: value for text, value in numbers.items() if _SENTINEL.fullmatch(stored_text(value))}
+    scale = [value for text, value in numbers.items() if text not in sentinels]
+    for text, value in sentinels.items():
+        if _is_off_the_scale(value, scale, sum(times.values())) if scale else words and abs(value) > 9:
+            raise refuse(text, _label_or_mark(text))
+
+
+def _is_off_the_scale(value: float, scale: Sequence[float], judgments: int) -> bool:
+    """`-99` or `999` beside 0 to 100, and `-1` or `9` beside 1 to 5; but not `-1` beside 0 and 1."""
+    low, high = min(scale), max(scale)
+    if value == -1:
+        return low >= 1 and len(set(scale)) > 2
+    if value == 9:
+        return set(scale) == {1, 2, 3, 4, 5} and judgments >= _ENOUGH_FOR_A_SCALE
+    return value < 2 * min(low, 0) if value < 0 else value > 3 * high
 
 
 def _usual(times: Mapping[str, int], spelling: Spelling) -> dict[Key, str]:

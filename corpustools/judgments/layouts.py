@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence, Sized
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -12,20 +13,24 @@ from ..errors import InputError
 from ..tables.cells import parse_number
 from ..tables.rows import LINK_COLUMNS
 from ..tables.schema import column_key
-from ..tables.summaries import MEANS, SUMS, rounding
-from ..tables.table import Table
+from ..tables.summaries import MEANS, SUMS, rounding, without_summaries
+from ..tables.table import Table, is_plain
 from .coding import Codes, Floats, encode
-from .pile import Part, listed
+from .pile import Part, Pile, listed
+from .results import names_a_result, refuse_last_column_of_results
+from .settings import Reading
 
 TIMES = "number of judgments"
 VOTE_COLUMNS = ("selected", "best", "workers")
 
+_ENOUGH_ROWS = 8
+_NUMBERING = {"id", "column1", "unnamed:0", "indexlevel0"}  # with the row numbers of R and pandas
 _DESCRIPTIONS = {
+    *_NUMBERING,
     *map(column_key, LINK_COLUMNS),
-    *("id", "text", "sentence", "context", "left", "right", "template", "note", "notes", "comment", "comments"),
+    *("text", "sentence", "context", "left", "right", "template", "note", "notes", "comment", "comments"),
     *("gold", "majority", "decision"),
     *("remark", "remarks"),
-    *("column1", "unnamed:0", "indexlevel0"),  # the row numbers of R and pandas
 }
 _LABELS_IF_COUNTED = {
     "anaphor",
@@ -42,13 +47,20 @@ _LABELS_IF_COUNTED = {
 }
 
 
-def from_wide(part: Part, keys: Sequence[str], kept: Sequence[str]) -> Part:
+def from_long(part: Part, keys: Sequence[str], kept: Sequence[str], reading: Reading) -> Part:
+    label = part.find(reading.label or "label")
+    is_plain_column = label and is_plain(part.table.data[label].type)
+    return _without_totals(part, keys, [label], reading) if label and is_plain_column else part
+
+
+def from_wide(part: Part, keys: Sequence[str], kept: Sequence[str], reading: Reading) -> Part:
     """Each column that is not the item's, nor among `kept`, is an annotator's."""
-    columns = _value_columns(part, keys, kept, _DESCRIPTIONS)
-    if summaries := _summaries(part.table, columns):
-        notes.remark(f"Columns that hold each row's sum or mean, and are no annotators: {listed(summaries)}.")
-        columns = [name for name in columns if name not in summaries]
-    _refuse_description(part.table, columns)
+    if reading.annotators:
+        if not (columns := [found for name in reading.annotators if (found := part.table.find(name))]):
+            raise InputError(f"no column is one of --annotators: {listed(part.table.columns)}", part.table.name)
+        part = _without_totals(part, keys, columns, reading)
+    else:
+        part, columns = _annotators_columns(part, keys, kept, reading)
     notes.remark(f"Columns read as annotators: {listed(columns)}.")
     cells = [chunk for name in columns for chunk in part.table.text(name).chunks]
     return _stacked(
@@ -56,18 +68,56 @@ def from_wide(part: Part, keys: Sequence[str], kept: Sequence[str]) -> Part:
     )
 
 
-def from_counts(part: Part, keys: Sequence[str], kept: Sequence[str]) -> Part:
+def _annotators_columns(
+    part: Part, keys: Sequence[str], kept: Sequence[str], reading: Reading
+) -> tuple[Part, list[str]]:
+    results = {column_key(name) for name in part.table.columns if names_a_result(name, "gold|mode|median")}
+    columns = _value_columns(part, keys, kept, _DESCRIPTIONS | results)
+    part = _without_totals(part, keys, columns, reading)
+    if summaries := _summaries(part.table, columns):
+        notes.remark(f"Columns that hold each row's sum or mean, and are no annotators: {listed(summaries)}.")
+        columns = [name for name in columns if name not in summaries]
+    _refuse_description(part.table, columns)
+    refuse_last_column_of_results(part.table, columns)
+    return part, columns
+
+
+def check_annotators_found(pile: Pile, reading: Reading) -> None:
+    """Each of `--annotators` must be a column of one wide table at least."""
+    if reading.layout == "wide" and reading.annotators:
+        found = set(map(column_key, pc.unique(pile.column("annotator")).to_pylist()))
+        for name in (name for name in reading.annotators if column_key(name) not in found):
+            raise InputError(f"--annotators names {name!r}, and no column is called so", pile.name)
+
+
+def _without_totals(part: Part, keys: Sequence[str], columns: Sequence[str], reading: Reading) -> Part:
+    own = [found for key in keys if (found := part.find(key))]
+    return replace(part, table=without_summaries(part.table, own, columns, reading.totals)) if own else part
+
+
+def from_counts(part: Part, keys: Sequence[str], kept: Sequence[str], reading: Reading) -> Part:
     """Each column that is not the item's, nor among `kept`, counts the judgments with one label."""
+    named = {part.find(name) for name in (*keys, *kept)}
+    filled = [name for name in part.table.columns if name not in named and _holds_numbers(part.table, name)]
+    part = _without_totals(part, keys, [name for name in filled if column_key(name) not in _NUMBERING], reading)
     counted = {column_key(name) for name in part.table.columns if "".join(part.table.strings(name)).isdecimal()}
     columns = _value_columns(part, keys, kept, _DESCRIPTIONS - (counted & _LABELS_IF_COUNTED))
     counts = {name: _whole_numbers(part.table, name) for name in columns}
     total = sum(counts.values())
     for name in list(counts):
-        if column_key(name) in (*SUMS, "n") and np.array_equal(2 * counts[name], total):
+        is_last_of_many = name == columns[-1] and len(columns) > 2 and len(part.table) >= _ENOUGH_ROWS
+        if (column_key(name) in (*SUMS, "n") or is_last_of_many) and np.array_equal(2 * counts[name], total):
             notes.remark(f"The column {name!r} is the sum of the others, and no label.")
             del counts[name]
     labels = list(counts)
     return _stacked(part, labels, {"label": _repeated(labels, part), TIMES: np.concatenate([*counts.values()])})
+
+
+def _holds_numbers(table: Table, column: str) -> bool:
+    return all(parse_number(cell, decimal_comma=True) is not None for cell in table.strings(column)[:2] if cell)
+
+
+AS_LONG = {"long": from_long, "wide": from_wide, "counts": from_counts}
 
 
 def from_votes(part: Part) -> Part:
@@ -98,22 +148,27 @@ def _value_columns(part: Part, keys: Sequence[str], kept: Sequence[str], descrip
 
 
 def _summaries(table: Table, columns: Sequence[str]) -> list[str]:
-    """The columns called Sum or Mean that are so, to their last digit. An annotator may have that name too."""
+    """The columns that are each row's sum or mean, to their last digit: one called so, or the last."""
     named = [name for name in columns if column_key(name) in SUMS | MEANS]
+    if not named and len(table) >= _ENOUGH_ROWS and _holds_numbers(table, columns[-1]):
+        named = [columns[-1]]
     others = [name for name in columns if name not in named]
     if not named or len(others) < 2:
         return []
 
     def numbers(name: str) -> Floats:
-        return np.array([parse_number(cell, decimal_comma=True) for cell in table.strings(name)], float)
+        return np.array(table.parsed(name, partial(parse_number, decimal_comma=True)), float)
 
     judged = np.ma.masked_invalid([numbers(name) for name in others])
 
     def fits(name: str) -> bool:
-        true = judged.sum(axis=0) if column_key(name) in SUMS else judged.mean(axis=0)
-        errors = abs(true - np.ma.masked_invalid(numbers(name)))
-        close = (errors <= np.array(list(map(rounding, table.strings(name))))).compressed()
-        return bool(len(close) and close.all())
+        stated, errors = np.ma.masked_invalid(numbers(name)), np.array(table.parsed(name, rounding))
+        # It must show by values that nobody gave, or by its name in many rows: an annotator is near the mean too.
+        new = (~np.isin(stated.compressed(), judged.compressed())).sum()
+        if new < 3 and not (column_key(name) in SUMS | MEANS and (new or len(table) >= _ENOUGH_ROWS)):
+            return False
+        closes = ((abs(true - stated) <= errors).compressed() for true in (judged.sum(0), judged.mean(0)))
+        return any(len(close) and close.all() for close in closes)
 
     return list(filter(fits, named))
 

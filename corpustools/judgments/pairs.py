@@ -1,16 +1,94 @@
 """Labels for pairs of an anaphor and an antecedent: which are bridging's, and what such a table must not lack."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from .. import notes
 from ..errors import InputError
-from .coding import paired
+from ..model.address import NULL
+from .annotators import read_annotators
+from .coding import Codes, combine, encode, paired
 from .judgments import Judgments, Kind
+from .labels import MISSING, read_labels
+from .pile import Part, Pile
+from .settings import Reading
 
 PAIR = ("anaphor", "antecedent")
 
 _ADD_ZEROS = "essentiality TABLE --pairs CANDIDATES"
+
+
+def with_zeros(pile: Pile, reading: Reading) -> Pile:
+    """Among bridging's labels, a pair that an annotator left blank in an anaphor that they answered gets 0.
+
+    So does a pair with no row, if every answer is as the task asks: one label 2, or else `[NULL]`.
+    """
+    column = reading.label or "label"
+    with notes.collect_notes():  # all this is read again
+        cells = encode(pile.column(column, "name it with --label"))
+        label, scheme = read_labels(cells, reading, pile.error, decimal_comma=pile.decimal_comma)
+        annotator = read_annotators(pile, reading)[0]
+    has_no_zero = (reading.labels or reading.order) and "0" not in scheme.names
+    if not scheme.names or not set(scheme.names) <= {"0", "1", "2"} or has_no_zero or "" in reading.missing:
+        return pile
+    anaphor, antecedent = (encode(pile.column(key)) for key in PAIR)
+    item, answer = combine([anaphor.codes, antecedent.codes]), combine([anaphor.codes, annotator])
+    place, blank = combine([item, annotator]), cells.rows_with("")
+    judged, zeros = label != MISSING, np.zeros(len(label), bool)
+    zeros[blank] = np.isin(answer[blank], answer[judged]) & ~np.isin(place[blank], np.delete(place, blank))
+    notes.count("empty labels read as 0", int(zeros.sum()))
+    parts = [_zeroed(part, column, zeros[rows]) for part, rows in zip(pile.parts, pile.slices, strict=True)]
+
+    value = np.array([*map(int, scheme.names), 0])[label]
+    is_null = np.array([text.upper() == NULL for text in antecedent.texts.to_pylist()])[antecedent.codes]
+    answered, first = np.unique(answer[judged], return_index=True)
+    is_valid = np.bincount(answer, (value == 2) | (is_null & (value > 0)))[answered] == 1
+    if not (is_valid.all() and (zeros.any() or (judged & (value == 0)).any())):
+        return Pile(parts)
+    pairs = defaultdict(list)
+    for row in np.unique(item, return_index=True)[1].tolist():
+        pairs[anaphor.codes[row]].append(row)
+    given = set(zip(item.tolist(), annotator.tolist(), strict=True))
+    absent = [
+        (own, pair)
+        for own in np.flatnonzero(judged)[first].tolist()
+        for pair in pairs[anaphor.codes[own]]
+        if (item[pair], annotator[own]) not in given
+    ]
+    notes.count("pairs with no row in an answer, read as 0", len(absent))
+    return Pile([*parts, *_added(pile, column, item, np.array(absent))]) if absent else Pile(parts)
+
+
+def _zeroed(part: Part, column: str, zeros: np.ndarray) -> Part:
+    if not zeros.any():
+        return part
+    name, table = part.find(column) or column, part.table
+    data = table.data.set_column(table.columns.index(name), name, pc.if_else(zeros, "0", part.column(column)))
+    return replace(part, table=replace(table, data=data))
+
+
+def _added(pile: Pile, column: str, item: Codes, absent: Codes) -> Iterator[Part]:
+    """`absent` has a row of the answer and one of the pair. What describes the pair is taken from the second."""
+
+    @cache
+    def describes_the_pair(name: str) -> bool:
+        return bool(combine([item, encode(pile.optional(name)).codes]).max() == item.max())
+
+    for part, rows in zip(pile.parts, pile.slices, strict=True):
+        own, pair = absent[(rows.start <= absent[:, 0]) & (absent[:, 0] < rows.stop)].T
+        table = part.table.take(own - rows.start)
+        if len(table):
+            of_pair = (name for name in table.columns if name in PAIR or describes_the_pair(name))
+            cells = {name: table.data[name] for name in table.columns}
+            cells |= {name: pile.optional(name).take(pair) for name in of_pair}
+            cells[part.find(column) or column] = pa.repeat("0", len(table))
+            yield replace(part, table=replace(table, data=pa.table(cells)))
 
 
 def as_pairs(judgments: Judgments, *, declared: bool) -> Judgments:
@@ -36,7 +114,7 @@ def _tasks(judgments: Judgments) -> tuple[int, int]:
 
 
 def _gaps(judgments: Judgments) -> list[str]:
-    """People leave a cell empty for "not selected"."""
+    """What `with_zeros` left open."""
     if judgments.annotator is None or not (gaps := _tasks(judgments)[1] - judgments.total):
         return []
     return [

@@ -11,10 +11,12 @@ from ..tables.reading import TableLike, as_list, read_table
 from ..tables.table import Table
 from . import layouts
 from .answers import read_answers
+from .ids import with_matched_ids
 from .judgments import Judgments
 from .labelled import read_labelled
 from .pairs import PAIR
 from .pile import Part, Pile, listed
+from .results import chosen_parts
 from .settings import Reading
 from .sources import read_parts
 from .spans import MarkedText, Stretch, read_marked_texts
@@ -34,7 +36,7 @@ def read_judgments(
     """`kept` names columns of a wide table that are no annotator's. `corpus` checks and fills in links' texts."""
     offered = None if candidates is None else read_table(candidates)
     if corpus is None:
-        pile = Pile(read_parts(as_list(tables), reading))
+        pile = Pile(chosen_parts(read_parts(as_list(tables), reading), reading))
     else:
         pile, offered = _read_with_corpus(tables, reading, offered, corpus)
     if _holds_answers(pile, reading):
@@ -50,9 +52,9 @@ def read_judgments(
         pile = Pile([layouts.from_votes(part) for part in pile.parts])
         return read_labelled(pile, _keys(first, reading), reading, counted=True)
     keys = _keys(first, reading)
-    if reading.layout != "long":
-        unfold = layouts.from_wide if reading.layout == "wide" else layouts.from_counts
-        pile = Pile([unfold(part, keys, kept) for part in pile.parts])
+    parts = with_matched_ids(pile.parts, [*keys, reading.annotator or "annotator"], reading.ids)
+    pile = Pile([layouts.AS_LONG[reading.layout](part, keys, kept, reading) for part in parts])
+    layouts.check_annotators_found(pile, reading)
     return read_labelled(pile, keys, reading, counted=reading.layout == "counts")
 
 
@@ -60,7 +62,8 @@ def read_spans(
     tables: Tables, reading: Reading, extent: Stretch | None, corpus: CorpusLike | None
 ) -> list[MarkedText]:
     """A document of `corpus` is as long as its tokens are many."""
-    pile = Pile(read_parts(as_list(tables), reading))
+    parts = chosen_parts(read_parts(as_list(tables), reading), reading)
+    pile = Pile(with_matched_ids(parts, reading.item or ["doc"], reading.ids))
     if corpus is None:
         return read_marked_texts(pile, reading, extent, None)
     return read_marked_texts(pile, reading, extent, document_lengths(corpus))
@@ -71,7 +74,7 @@ def _read_with_corpus(
 ) -> tuple[Pile, Table | None]:
     corpus = as_corpus(corpus)
     with notes.collect_notes() as said:
-        parts = read_parts(as_list(tables), reading, corpus)
+        parts = chosen_parts(read_parts(as_list(tables), reading, corpus), reading)
     said.counts.pop("documents read", None)  # once for each ANA/ANT file, and again below
     said.pass_on()
     if candidates is None:

@@ -15,6 +15,7 @@ from ..tables import links
 from ..tables.reading import TableLike
 from .answers import NO_ANTECEDENT, answer_name
 from .coding import tidied
+from .ids import with_matched_ids
 from .judgments import Judgments, Kind
 from .labels import members
 from .pile import Part
@@ -37,6 +38,11 @@ def read_rulings(
     `what` is for messages. `corpus` checks the antecedents that are ruled.
     """
     (part,) = read_parts([table], Reading(item=reading.item, base=reading.base, inclusive=reading.inclusive))
+    if {"tie", "confidence"} <= set(part.table.columns) and not part.has("decision"):  # from aggregate
+        decided = [row for row, tie in enumerate(part.table.strings("tie")) if tie.lower() not in ("true", "1")]
+        notes.count(f"ties, which are no {what}", len(part.table) - len(decided))
+        part = replace(part, table=part.table.take(decided))
+    part = with_matched_ids([*judgments.pile.parts, part], judgments.keys, reading.ids)[-1]
     own = next((name for name in ("decision", "gold") if part.has(name)), None)
     links_ruled: list[tuple[int, str, str]] = []
     if judgments.kind is Kind.ANSWERS:

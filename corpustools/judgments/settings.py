@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..errors import UsageError
+from ..model.coverage import check_reading
 from ..tables.cells import stored_text
 
 LAYOUTS = ("long", "wide", "counts", "spans")
@@ -35,6 +36,10 @@ class Reading:
     missing: tuple[str, ...] = ()
     case_sensitive: bool = False
     duplicates: str = "error"
+    annotators: tuple[str, ...] = ()
+    totals: str | None = None
+    ids: str | None = None
+    unlisted: str | None = None
     base: int = 0
     inclusive: bool = False
 
@@ -43,6 +48,11 @@ class Reading:
             raise UsageError(f"unknown layout {self.layout!r}; choose among {', '.join(LAYOUTS)}")
         if self.duplicates not in DUPLICATES:
             raise UsageError(f"--duplicates is one of {', '.join(DUPLICATES)}, not {self.duplicates!r}")
+        if self.totals not in (None, "skip", "keep") or self.ids not in (None, "text", "numbers"):
+            raise UsageError("--totals is skip or keep, and --ids is text or numbers")
+        check_reading(self.unlisted)
+        if self.layout == "counts" and self.annotators:
+            raise UsageError("counts do not say who judged, so --annotators does not apply")
         if self.layout in ("wide", "counts") and (self.annotator or self.annotator_from or self.label):
             raise UsageError(f"with --layout {self.layout}, there is no annotator or label column to name")
         if self.annotator and self.annotator_from:

@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from hashlib import blake2b
 from pathlib import Path
 
 from .. import notes
 from ..errors import InputError, UsageError
-from ..judgments import Names, Tables, item_columns, names
+from ..judgments import Names, Tables, as_number, item_columns, names
 from ..tables import SUFFIXES
 from ..tables.links import passed_through
 from ..tables.reading import TableLike, as_list, read_table
@@ -19,7 +20,7 @@ Key = tuple[str, ...]
 # What a blank sheet must not give away.
 _ANSWER_COLUMNS = (
     *("annotator", "label", "gold", "decision", "seconds", "confidence", "judgments", "tie", "decided", "answers"),
-    *("relation", "selected", "best", "workers", "votes", "score"),
+    *("kept", "relation", "selected", "best", "workers", "votes", "score"),
 )
 
 
@@ -49,7 +50,8 @@ def draw(
     columns = columns or source.columns  # each row is an item, known by all its cells
     keys = _keys(source, columns)
     earlier = {key for other in _excluded(exclude) for key in _keys(read_table(other, expected), columns)}
-    left = set(keys) - earlier
+    respelled = {tuple(map(as_number, key)) for key in earlier - set(keys)}  # as a spreadsheet saves 090
+    left = {key for key in set(keys) - earlier if not respelled or tuple(map(as_number, key)) not in respelled}
     notes.count("items left out by --exclude", len(set(keys)) - len(left), even_zero=exclude is not None)
     if not left:
         raise InputError("there is nothing left to draw", source.name)
@@ -62,7 +64,8 @@ def draw(
             source, columns, keys, dict(zip(drawn, _teams(team, per_item or len(team)), strict=False)), team
         )
     chosen = set(drawn)
-    return passed_through(source.take([row for row, key in enumerate(keys) if key in chosen]), source.columns)
+    sample = passed_through(source.take([row for row, key in enumerate(keys) if key in chosen]), source.columns)
+    return replace(sample, ids=[source.require(name) for name in names(item)])
 
 
 def _check(n: int, team: Sequence[str], per_item: int | None) -> None:
@@ -147,4 +150,4 @@ def _blank(
     shown = passed_through(source.take(rows), _in_reading_order(visible))
     cells = list(zip(rows, shown.rows, strict=True))
     blank = ((name, *own, "") for name in team for row, own in cells if name in given_to[keys[row]])
-    return Rows(["annotator", *shown.columns, "label"], blank, shown.types)
+    return Rows(["annotator", *shown.columns, "label"], blank, shown.types, ids=[name for name in naming if name])

@@ -37,7 +37,11 @@ def write_sheets(table: TableLike, folder: PathLike, *, to: str = "xlsx", overwr
             refuse(path, "this exists, and is no sheet with a label column")
     with filling(Path(folder)) as draft:
         for path, rows in zip(paths, by_annotator.values(), strict=True):
-            write_table(Rows(rest.columns, rows, rest.types), draft / path.name, to)
+            write_table(
+                Rows(rest.columns, rows, rest.types, table.ids if isinstance(table, Rows) else ()),
+                draft / path.name,
+                to,
+            )
     notes.count(f"sheets written to {os.fspath(folder)}", len(paths))
     return paths
 

@@ -57,10 +57,14 @@ def _refuse_several_annotators(table: Table) -> None:
 
 
 def selected(table: Table, rows: list[Link]) -> list[Link]:
-    """In a table with `label`, a pair is a link if that is 1 or 2, and none if it is 0 or empty."""
-    spelled = set(table.strings("label")) if table.find("label") else set()
-    if not spelled or (len(spelled) == 1 and any(map(str.isalpha, *spelled))):
-        return rows  # one word for all rows, as `aggregate --keep yes` leaves it, selects nothing
+    """What `aggregate --keep` kept are links. Else a `label` of 1 or 2 makes one, and 0 or an empty one none."""
+    if "kept" in table.columns and "tie" in table.columns:
+        marks = table.strings("kept")
+        return [link for link in rows if marks[link.row].lower() in ("true", "1")]
+    if "proposed" in table.columns and table.find("decision"):
+        raise InputError("these are disputes, not links; give them to aggregate as --decisions", table.name)
+    if not (table.find("label") and len(table)):
+        return rows
     try:
         labels = links.bridging_labels(table)
     except InputError as error:

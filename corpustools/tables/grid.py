@@ -14,7 +14,7 @@ from .. import notes
 from ..errors import InputError
 from .schema import column_key, known_keys
 from .sizes import check_padding
-from .summaries import without_summaries
+from .summaries import without_named_summaries
 from .table import Table
 
 Cells = Sequence[str]
@@ -68,7 +68,7 @@ def build_table(
     notes.count("title rows skipped above the header", len(titles))
     names = [cell.strip() for cell in header]
     named = [
-        (column or f"column {at + 1}", cells)
+        (column_name(header, at), cells)
         for at, (column, cells) in enumerate(zip(names, columns, strict=True))
         if column or pc.any(pc.not_equal(pc.utf8_trim_whitespace(cells), "")).as_py()
     ]
@@ -78,7 +78,11 @@ def build_table(
     surplus = _surplus_rows(table, columns, titles, names)
     if surplus:
         table = table.take(np.delete(np.arange(len(table)), surplus))
-    return without_summaries(table)
+    return without_named_summaries(table)
+
+
+def column_name(header: Cells, at: int) -> str:
+    return header[at].strip() or f"column {at + 1}"
 
 
 def _bare(cell: str) -> str:

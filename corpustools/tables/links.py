@@ -44,5 +44,5 @@ def optional(table: Table, name: str) -> list[str]:
 
 def passed_through(table: Table, columns: list[str]) -> Rows:
     """Some columns as they are, except that the schemas' text columns are text."""
-    data = {name: table.text(name) if column_type(name) == "string" else table.data[name] for name in columns}
+    data = {name: table.text(name) if column_type(name) == "string" else table.stored(name) for name in columns}
     return Rows.from_arrow(pa.table(data))

@@ -16,11 +16,15 @@ LINK_COLUMNS = ("doc", "anaphor", "antecedent", "anaphor_text", "antecedent_text
 
 @dataclass(frozen=True)
 class Rows:
-    """`rows` may be read only once. `types` holds Arrow types that the schemas do not give or that differ."""
+    """`rows` may be read only once. `types` holds Arrow types that the schemas do not give or that differ.
+
+    `ids` are columns that name the rows, beside those that the schemas know.
+    """
 
     columns: Sequence[str]
     rows: Iterable[Row]
     types: Mapping[str, Any] = field(default_factory=dict)
+    ids: Sequence[str] = ()
 
     @classmethod
     def from_arrow(cls, table: "pa.Table") -> "Rows":

@@ -33,3 +33,10 @@ def column_type(name: str) -> str | None:
 @cache
 def known_keys() -> frozenset[str]:
     return frozenset(column_key(spelling) for name in _fields() for spelling in (name, *aliases(name)))
+
+
+@cache
+def id_keys() -> frozenset[str]:
+    """Of the columns that name an item, an annotator or a document."""
+    names = ("item", "id", "annotator", "doc")
+    return frozenset(column_key(spelling) for name in names for spelling in (name, *aliases(name)))

@@ -1,8 +1,13 @@
-"""The sums and means that people add to a sheet. An item or an annotator may have such a name too."""
+"""The rows of sums, means or counts that people add under a sheet. An item may have such a name too."""
 
-import math
 import re
-from statistics import fmean
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from functools import cached_property
+
+import numpy as np
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from .. import notes
 from .cells import parse_number
@@ -23,52 +28,200 @@ SUMS = {
     "計",
 }
 MEANS = {"mean", "average", "avg", "mittelwert", "durchschnitt", "moyenne", "media", "promedio", "平均"}
-_STATISTICS = SUMS | MEANS | {"median", "sd", "stdev", "std", "min", "max", "count", "n"}
+_STATISTIC_NAMED = {
+    **dict.fromkeys(SUMS, "sum"),
+    **dict.fromkeys(MEANS, "mean"),
+    **dict.fromkeys(("sd", "stdev", "std"), "sd"),
+    **dict.fromkeys(("count", "n"), "count"),
+    **{name: name for name in ("median", "min", "max")},
+}
+_LAST_ROWS = 12
+_ENOUGH_ROWS = 5
+"""Under fewer rows, a label is too often their sum or their number by chance."""
+_MOST_COUNTED_LABELS = 20
+
+Floats = NDArray[np.float64]
+
+
+class _Row(Enum):
+    ITEM = auto()
+    ASIDE = auto()
+    """No item if it stands among summaries."""
+    DOUBTFUL = auto()
+    SUMMARY = auto()
 
 
 def rounding(cell: str) -> float:
     """How far the number in a cell may be from what was computed."""
-    decimals = re.search(r"[.,](\d+)", cell)
-    return 0.5 * 10.0 ** -min(len(decimals[1]) if decimals else 9, 9) + 1e-12
+    return 0.5 * 10.0 ** -min(_decimals(cell), 9) + 1e-12
 
 
-def without_summaries(table: Table) -> Table:
-    """The last rows go if they are named as statistics, and one holds the sums or means of all above them."""
-    end, names = len(table), list[str]()
-    while end > 2 and (name := _name(table, end - 1)) in _STATISTICS and _figures(table, end - 1):
-        end, names = end - 1, [name, *names]
-    for start in range(end, len(table)):
-        if any(_sums_up(table, start, row, names[row - end]) for row in range(start, len(table))):
-            notes.count("rows of totals skipped", len(table) - start)
-            return table.take(range(start))
-    for name in set(names) & (SUMS | MEANS):
-        notes.remark(f"The row {name!r} of {table.name} is kept, as it is not the sum or mean of those above it.")
-    return table
+def _decimals(cell: str) -> int:
+    return len(found[1]) if (found := re.search(r"[.,](\d+)", cell)) else 0
 
 
-def _name(table: Table, row: int) -> str:
-    return table.data.column(0)[row].as_py().strip().lower().rstrip(":")
+def without_named_summaries(table: Table) -> Table:
+    """For a table of any kind: its last rows go if the first column names a statistic, and they hold it."""
+    first, *others = table.columns
+    names = table.text(first)[-_LAST_ROWS:].to_pylist()
+    return without_summaries(table, [first], others, "keep") if any(map(_statistic_named, names)) else table
 
 
-def _figures(table: Table, row: int) -> dict[str, str]:
-    """The row's filled cells after the first, by column, if they are all numbers."""
-    cells = {name: cell for name in table.columns[1:] if (cell := table.data[name][row].as_py().strip())}
-    return {} if None in map(_number, cells.values()) else cells
+def without_summaries(table: Table, keys: Sequence[str], columns: Sequence[str], doubtful: str | None) -> Table:
+    """The last rows go if their `columns` sum up those above. `keys` name the items.
+
+    A row that is neither clearly an item nor a summary is refused, unless `doubtful` is `skip` or `keep`.
+    """
+    sheet, starts = _Sheet(table, keys, columns), range(max(len(table) - _LAST_ROWS, 2), len(table))
+    if not (starts and columns and sheet.may_end_in_summaries(starts)):
+        return table
+    blocks = {start: kinds for start in starts if (kinds := sheet.last_rows(start))}
+    end = next((start for start, kinds in blocks.items() if _Row.SUMMARY in kinds), None)
+    if end is None and doubtful != "keep":
+        end = next((start for start, kinds in blocks.items() if kinds[0] is _Row.DOUBTFUL), None)
+        if end is not None and doubtful is None:
+            cause = f"the row {sheet.name(end)!r} is unlike the items above it, but not clearly their sum or mean"
+            raise table.error(end, f"{cause}; say --totals skip if it is no item, or --totals keep")
+    if end is None:
+        return table
+    notes.count("rows of totals skipped", len(table) - end)
+    return table.take(np.arange(end))
+
+
+def _statistic_named(name: str) -> str | None:
+    return _STATISTIC_NAMED.get(name.strip().lower().rstrip(":"))
+
+
+def _shape(name: str) -> str:
+    """`a0` for `item12`."""
+    return re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", name))
 
 
 def _number(cell: str) -> float | None:
-    return parse_number(cell, decimal_comma=True)
+    return parse_number(cell.strip().removesuffix("%"), decimal_comma=True)
 
 
-def _sums_up(table: Table, rows_above: int, row: int, name: str) -> bool:
-    """Labels can be a sum or a mean by chance, but then they are also found above."""
-    is_new = False
-    for column, cell in _figures(table, row).items():
-        above = [number for number in map(_number, table.strings(column)[:rows_above]) if number is not None]
-        if not above or name not in SUMS | MEANS:
-            return False
-        true, stated = sum(above) if name in SUMS else fmean(above), _number(cell) or 0
-        if not math.isclose(true, stated, abs_tol=rounding(cell)):
-            return False
-        is_new = is_new or stated not in above
-    return is_new
+class _Sheet:
+    def __init__(self, table: Table, keys: Sequence[str], columns: Sequence[str]) -> None:
+        self.table, self.columns = table, columns
+        self.keys = [table.text(key) for key in keys]
+
+    def name(self, row: int) -> str:
+        return " ".join(key[row].as_py().strip() for key in self.keys).strip()
+
+    @cached_property
+    def _shapes(self) -> list[str]:
+        return [_shape(self.name(row)) for row in range(0, len(self.table), len(self.table) // 300 + 1)]
+
+    def has_odd_name(self, row: int, start: int) -> bool:
+        """`Overall` under `i1`, `i2`, ...; but no word stands out among words, nor a text among texts."""
+        above = self._shapes[: max(start * len(self._shapes) // len(self.table), 1)]
+        name, shapes = self.name(row), set(above)
+        is_numbered = all("0" in shape for shape in shapes)
+        is_regular = len(shapes) <= max(len(above) // 4, 1) or (is_numbered and "0" not in _shape(name))
+        return _shape(name) not in shapes and (is_regular or not name)
+
+    def cells(self, row: int) -> dict[int, str]:
+        """A row's filled cells by the column's index, but for a spreadsheet's errors such as `#DIV/0!`."""
+        texts = (column[row].as_py().strip() for column in self._texts)
+        return {at: text for at, text in enumerate(texts) if text and not text.startswith("#")}
+
+    @cached_property
+    def _texts(self) -> list["pc.ChunkedArray"]:
+        return [self.table.text(column) for column in self.columns]
+
+    def may_end_in_summaries(self, rows: range) -> bool:
+        """A quick test. Where a column names the annotator, an item has many rows, and only its name can tell."""
+        if "annotator" in self.table.columns or self.table.find("annotator"):
+            return any(self.has_odd_name(row, rows.start) for row in rows)
+        return any(_number(cell) is not None for row in rows for cell in self.cells(row).values())
+
+    @cached_property
+    def _coded(self) -> tuple[NDArray[np.int32], Floats, NDArray[np.int64], list[str]]:
+        """A code for each cell; and for each code its number or NaN, its decimals and its text."""
+        codes: dict[str, int] = {"": 0}
+        by_column = []
+        for column in self._texts:
+            distinct = pc.unique(column)
+            own = np.array([codes.setdefault(text.strip(), len(codes)) for text in distinct.to_pylist()], np.int32)
+            by_column.append(own[pc.index_in(column, distinct).to_numpy()])
+        numbers, decimals = np.array(list(map(_number, codes)), float), np.array(list(map(_decimals, codes)))
+        return np.column_stack(by_column), numbers, decimals, list(codes)
+
+    @cached_property
+    def _first_rows(self) -> NDArray[np.int64]:
+        """The first row that has each code."""
+        codes, numbers, _, _ = self._coded
+        first = np.full(len(numbers), len(codes))
+        for column in codes.T:
+            np.minimum.at(first, column, np.arange(len(codes)))
+        return first
+
+    @cached_property
+    def _row_sums(self) -> Floats:
+        codes, numbers, _, _ = self._coded
+        return sum((np.nan_to_num(numbers)[column] for column in codes.T), np.zeros(len(codes)))
+
+    def last_rows(self, start: int) -> list[_Row]:
+        """What each row from `start` on is to those above; nothing if one is an item."""
+        kinds: list[_Row] = []
+        for row in range(start, len(self.table)):
+            if (kind := self._kind(row, start)) is _Row.ITEM:
+                return []
+            kinds.append(kind)
+        return kinds
+
+    def _kind(self, row: int, start: int) -> _Row:
+        cells, name = self.cells(row), self.name(row)
+        is_odd, named = self.has_odd_name(row, start), _statistic_named(name)
+        values = np.array(list(map(_number, cells.values())), float)
+        if not cells or np.isnan(values).any():
+            return _Row.ASIDE if not cells or (is_odd and named) else _Row.ITEM
+        _, numbers, decimals, _ = self._coded
+        used = (self._first_rows < start) & ~np.isnan(numbers)
+        seen = numbers[used]
+        is_new = ~np.isin(values, seen)
+        is_far = not used.any() or _is_far(values, seen) or _is_far(values.sum(), self._row_sums[:start])
+        is_finer = used.any() and (values % 1).any() and max(map(_decimals, cells.values())) > decimals[used].max()
+        is_unlike = is_new.any() and (is_far or is_finer)
+        is_fractions = len(values) > 1 and (is_new & (values % 1 > 0)).all()
+        if not (is_odd or named or (start >= _ENOUGH_ROWS and (is_unlike or is_fractions))):
+            return _Row.ITEM
+        errors = np.array(list(map(rounding, cells.values())))
+        held = {
+            kind for kind, true in self._statistics(start, list(cells)) if (abs(true - values) <= errors).all()
+        }
+        if not (is_odd or named):  # a label that is far from the others is no rounded mean of them
+            return _Row.SUMMARY if held & ({"sum", "count"} if is_far else {"mean"}) else _Row.ITEM
+        if (is_odd and named in held) or (is_new.any() and (named in held or (held and not named))):
+            return _Row.SUMMARY
+        is_outside = used.any() and ((values < seen.min()) | (values > seen.max())).any()
+        if is_unlike or (named and is_outside) or (is_odd and named == "mean"):
+            return _Row.DOUBTFUL
+        if is_odd and "mean" in held and start >= _ENOUGH_ROWS and len(set(seen)) > 2 and "0" not in _shape(name):
+            return _Row.DOUBTFUL
+        return _Row.ASIDE if (is_odd and held) or (is_odd and named) else _Row.ITEM
+
+    def _statistics(self, start: int, columns: list[int]) -> Iterator[tuple[str, Floats]]:
+        """What a spreadsheet could compute from the first rows of these columns."""
+        all_codes, numbers, _, texts = self._coded
+        codes = all_codes[:start, columns]
+        values, filled = np.ma.masked_invalid(numbers[codes]), (codes > 0).sum(axis=0)
+        yield from (("count", count.astype(float)) for count in (filled, values.count(axis=0), np.full(len(columns), start)))
+        computed = [("sum", values.sum(0)), ("mean", values.mean(0)), ("median", np.ma.median(values, 0))]
+        computed += [
+            ("min", values.min(0)),
+            ("max", values.max(0)),
+            *(("sd", values.std(0, ddof=n)) for n in (0, 1)),
+        ]
+        yield from ((kind, np.ma.filled(true, np.nan)) for kind, true in computed)
+        for code in range(1, len(texts)) if len(texts) <= _MOST_COUNTED_LABELS + _LAST_ROWS * len(columns) else ():
+            if (times := (codes == code).sum(axis=0)).any():  # of one label: its number and its share
+                yield "sum", times
+                yield from (("share", whole * times / np.maximum(filled, 1)) for whole in (1, 100))
+
+
+def _is_far(values: Floats, others: Floats) -> bool:
+    """Further outside the others than they are apart."""
+    reach = max(np.ptp(others), 1)
+    return bool(np.any((values > others.max() + reach) | (values < others.min() - reach)))

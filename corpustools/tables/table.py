@@ -1,8 +1,8 @@
 """A table that was read: its columns by name, and the place of each row for messages."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -40,13 +40,15 @@ def _by_distinct(column: pa.ChunkedArray, convert: Callable[[list[Any]], list[T]
 class Table:
     """`data` has the columns as the file has them: all text from TSV, CSV and xlsx, else typed.
 
-    `lines` is each row's line in the file, or its number from 1 where the source has no lines.
+    `lines` is each row's line in the file, or its number from 1 where the source has no lines. `unreadable`
+    has the error that using a column gives.
     """
 
     data: pa.Table
     name: str
     lines: NDArray[np.integer[Any]]
     decimal_comma: bool = False
+    unreadable: Mapping[str, InputError] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return self.data.num_rows
@@ -82,9 +84,15 @@ class Table:
         shown = ", ".join(column[:40] for column in self.columns[:12]) + ", ..." * (len(self.columns) > 12)
         raise InputError(f"no column {name!r} among {shown}{remedy and '; '}{remedy}", self.name)
 
+    def stored(self, name: str) -> pa.ChunkedArray:
+        """A column as the file has it."""
+        if (found := self.require(name)) in self.unreadable:
+            raise self.unreadable[found]
+        return self.data[found]
+
     def text(self, name: str) -> pa.ChunkedArray:
         """A column as Arrow strings, untrimmed, in which a missing value is empty."""
-        column = self.data[self.require(name)]
+        column = self.stored(name)
         kind = _value_type(column.type)
         if kind in _TEXT or pa.types.is_integer(kind):
             return pc.fill_null(column.cast(pa.string()), "")

@@ -7,16 +7,18 @@ import math
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from typing import IO, Any
 
-from ..errors import UsageError
+from ..errors import InputError, UsageError
 from ..files import PathLike, Source
 from ..outputs import open_output
 from . import SUFFIXES, TABLE_FORMATS
 from .cells import cell_text, guard_formula
 from .parquet_digest import TABLE, parquet_writer
 from .rows import Row, Rows
+from .schema import column_key, id_keys
 
 _CHUNK_ROWS = 2_000
 _BREAK = re.compile("\r\n|[\t\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
@@ -37,22 +39,24 @@ def write_table(table: Rows, target: PathLike | None = None, to: str | None = No
         # A step that fails before its first row must not leave a header that passes for an empty result.
         rows = iter(table.rows)
         first = list(islice(rows, 1))
-        writer(Rows(table.columns, chain(first, rows), table.types), stream)
+        writer(replace(table, rows=chain(first, rows)), stream)
 
 
 def _write_tsv(table: Rows, stream: IO[bytes]) -> None:
+    named = {*table.ids, *(name for name in table.columns if column_key(name) in id_keys())}
+    ids = [name in named for name in table.columns]
     for chunk in chain([[table.columns]], table.chunks(_CHUNK_ROWS)):
-        stream.write(_tsv_lines(chunk).encode())
+        stream.write(_tsv_lines(chunk, ids).encode())
 
 
-def _tsv_lines(rows: Sequence[Row]) -> str:
+def _tsv_lines(rows: Sequence[Row], ids: Sequence[bool]) -> str:
     """At one go, if every cell stands as it is."""
     try:
         text = "\t".join(chain.from_iterable(rows))
     except TypeError:
-        return _tsv_lines(list(zip(*map(_as_text, zip(*rows, strict=True)), strict=True)))
+        return _tsv_lines(list(zip(*map(_as_text, zip(*rows, strict=True)), strict=True)), ids)
     if text.count("\t") + 1 != sum(map(len, rows)) or any(mark in text for mark in _NOT_VERBATIM):
-        return "".join(map(_tsv_line, rows))
+        return "".join(_tsv_line(row, ids) for row in rows)
     return "\n".join(map("\t".join, rows)) + "\n"
 
 
@@ -64,12 +68,19 @@ def _as_text(column: Sequence[Any]) -> Iterable[str]:
     return map(str if is_numeric else cell_text, column)
 
 
-def _tsv_line(cells: Row) -> str:
+def _tsv_line(cells: Row, ids: Sequence[bool]) -> str:
     line = "\t".join(cells)
     if line.count("\t") >= len(cells) or not _NOT_VERBATIM.isdisjoint(line):
-        cells = [_BREAK.sub(" ", cell) for cell in cells]
-        line = "\t".join('"' + cell.replace('"', '""') + '"' if '"' in cell else cell for cell in cells)
+        cells = [cell if is_id else _BREAK.sub(" ", cell) for cell, is_id in zip(cells, ids, strict=True)]
+        if re.search("[\r\n]", "".join(cells)) and "\t" in "".join(cells):
+            raise InputError(f"TSV cannot hold ids with both a tab and a line break, as in {line!r}; try --to csv")
+        line = "\t".join(map(_quoted, cells))
     return line + "\n"
+
+
+def _quoted(cell: str) -> str:
+    """An id keeps its tabs and line breaks, since as spaces they could make it another."""
+    return '"' + cell.replace('"', '""') + '"' if '"' in cell or _BREAK.search(cell) else cell
 
 
 def _write_csv(table: Rows, stream: IO[bytes]) -> None:

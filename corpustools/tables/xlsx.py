@@ -5,8 +5,10 @@ import re
 import shutil
 import warnings
 import zipfile
-from collections.abc import Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import IO, Any
 
@@ -21,7 +23,7 @@ from .. import limits, notes
 from ..errors import InputError, UsageError
 from ..outputs import temporary_space
 from .cells import cell_text, stored_text
-from .grid import SAMPLE_ROWS, build_table, columns_of, filled, find_header
+from .grid import SAMPLE_ROWS, build_table, column_name, columns_of, filled, find_header
 from .rows import Rows
 from .sizes import CELL_BYTES
 from .table import Table
@@ -35,35 +37,70 @@ _NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4
 _ESCAPE = re.compile(r"_x(00[01][0-9A-Fa-f]|005[Ff]|FFF[EF])_")
 
 
+@dataclass
+class _Sheet:
+    """The filled `rows` by their numbers, and the places of formulas with no value."""
+
+    rows: dict[int, list[str]] = field(default_factory=dict)
+    unsaved: list[tuple[int, int]] = field(default_factory=list)
+    hidden: bool = False
+
+
 def read_xlsx(data: bytes, name: str, sheet: str | None, sheet_flag: str, expected: Collection[str]) -> Table:
     sheets = _load(data, name)
-    numbered = sheets[_choose_sheet(sheets, name, sheet, sheet_flag)]
-    lines, rows = list(numbered), list(numbered.values())
+    chosen = sheets[_choose_sheet(sheets, name, sheet, sheet_flag)]
+    lines, rows = list(chosen.rows), list(chosen.rows.values())
     below = find_header(rows[:SAMPLE_ROWS], expected) + 1
     width = max(map(len, rows))
     top = [row + [""] * (width - len(row)) for row in rows[:below]]
     notes.count("empty rows skipped", lines[-1] - lines[below - 1] - len(rows[below:]))
     columns = columns_of(rows[below:], lines[below:], width, name)
-    return build_table(top, columns, np.array(lines[below:], np.int32), name)
+    table = build_table(top, columns, np.array(lines[below:], np.int32), name)
+    unsaved = [(line, column) for line, column in chosen.unsaved if line >= lines[below - 1] and column <= width]
+    if not unsaved:
+        return table
+    formulas = f"{len(unsaved):,} formulas have" if len(unsaved) > 1 else "a formula has"
+    cause = f"{formulas} no saved value; open the workbook in a spreadsheet program, and save it"
+    faults = {column_name(top[-1], column - 1): InputError(cause, name, line) for line, column in unsaved[::-1]}
+    return replace(table, unreadable=faults)
 
 
-def _load(data: bytes, name: str) -> dict[str, dict[int, list[str]]]:
-    """The filled rows of each filled sheet, by their numbers. A formula gives the value that was saved with it."""
-    sheets: dict[str, dict[int, list[str]]] = {}
+def _load(data: bytes, name: str) -> dict[str, _Sheet]:
+    """Each filled sheet. A formula gives the value that was saved with it."""
+    sheets: defaultdict[str, _Sheet] = defaultdict(_Sheet)
     size = 0
     try:
-        check_archive(data, name)
+        found = check_archive(data, name)
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which hold no data
-            workbook = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+            workbook = _open(data, values=True)
             for title, line, row, weight in _rows(workbook, name):
                 limits.check_unpacking(len(data), size := size + weight, name, limits.CELLS_FREELY)
                 if filled(row):
-                    sheets.setdefault(title, {})[line] = row
+                    sheets[title].rows[line] = row
+            formulas = _open(data, values=False) if found.present else None
+            for title, sheet in sheets.items():
+                sheet.hidden = workbook[title].sheet_state != "visible"
+                sheet.unsaved = _unsaved(workbook[title], formulas[title], found.stale) if formulas else []
     except (InputError, UsageError):
         raise
     except Exception as error:  # openpyxl has no error type of its own for a damaged file
         raise InputError(f"this is no readable xlsx workbook ({error})", name) from None
     return sheets
+
+
+def _open(data: bytes, *, values: bool) -> Any:
+    return openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=values, keep_links=False)
+
+
+def _unsaved(values: Any, formulas: Any, stale: bool) -> list[tuple[int, int]]:
+    """The row and column of each formula that was never computed. Some libraries store 0 for all of them."""
+    formulas.reset_dimensions()
+    rows = zip(values.iter_rows(), formulas.iter_rows(), strict=True)
+    cells = [saved for both in rows for saved, cell in zip(*both, strict=True) if cell.data_type == "f"]
+    is_stale = stale and all(cell.value == 0 for cell in cells)
+    return [
+        (cell.row, cell.column) for cell in cells if is_stale or (cell.value is None and cell.data_type == "n")
+    ]
 
 
 def _rows(workbook: Any, name: str) -> Iterator[tuple[str, int, list[str], int]]:
@@ -98,10 +135,11 @@ def _text(cell: Any) -> str:
     return stored_text(cell.value)
 
 
-def _choose_sheet(sheets: Collection[str], name: str, sheet: str | None, flag: str) -> str:
+def _choose_sheet(sheets: Mapping[str, _Sheet], name: str, sheet: str | None, flag: str) -> str:
     if not sheets:
         raise InputError("the workbook is empty", name)
     titles = [title for title in sheets if sheet is None or title.casefold() == sheet.casefold()]
+    titles = [title for title in titles if not sheets[title].hidden] or titles  # such as a drop-down's list
     if len(titles) != 1:
         problem = "several sheets are filled" if sheet is None else f"no filled sheet is called {sheet!r}"
         raise InputError(f"{problem}; choose among {', '.join(sheets)} with {flag}", name)

@@ -53,7 +53,12 @@ def test_the_list_of_disputes_comes_back_as_decisions(run, write):
 
 @pytest.mark.parametrize(
     ("decisions", "flags", "named"),
-    [("3,x\n3,y\n", [], "line 3"), ("3,z\n", ["--labels", "x,y"], "'z'"), ("03,x\n", [], "none of these")],
+    [
+        ("3,x\n3,y\n", [], "line 3"),
+        ("3,z\n", ["--labels", "x,y"], "'z'"),
+        ("03,x\n", [], "--ids"),
+        ("9,x\n", [], "none of these"),
+    ],
 )
 def test_doubtful_decisions_are_refused(run, write, decisions, flags, named):
     path = write("decisions.csv", "item,label\n" + decisions)
@@ -173,3 +178,30 @@ def test_the_corpus_checks_a_ruled_antecedent_and_gives_its_text(run, bnc, write
         assert (
             "line 2: antecedent" in run(*command, input=f"anaphor,decision\nT00.1:5-6,{slip}\n", status=1).stderr
         )
+
+
+TIED = "anaphor,annotator,label\ns:1-2,a,{0}\ns:1-2,b,{1}\ns:3-4,a,{0}\ns:3-4,b,{0}\ns:5-6,a,{1}\ns:5-6,b,{1}\n"
+
+
+@pytest.mark.parametrize("labels", [("anaphor", "not"), ("no", "yes"), ("0", "1"), ("3", "4")])
+@pytest.mark.parametrize("to", ["tsv", "xlsx", "parquet"])
+def test_standoff_takes_what_keep_kept_whatever_the_label_and_no_tie(run, tmp_path, labels, to):
+    run("aggregate", "--keep", labels[0], "-o", kept := tmp_path / f"kept.{to}", input=TIED.format(*labels))
+    assert run("standoff", "write", kept).stdout == "ANA s 3 4\n"
+
+
+def test_a_tie_is_kept_once_it_is_decided(run, write):
+    decisions = write("rulings.csv", "anaphor,decision\ns:1-2,yes\n")
+    kept = run("aggregate", "--keep", "yes", "--decisions", decisions, input=TIED.format("yes", "no"))
+    assert run("standoff", "write", input=kept.stdout).stdout == "ANA s 1 2\nANA s 3 4\n"
+
+
+@pytest.mark.parametrize("flags", [[], ["--disputed"]])
+def test_other_tables_of_aggregate_are_no_links(run, flags):
+    table = run("aggregate", *flags, input=TIED.format("no", "no").replace("b,no", "b,yes", 1)).stdout
+    assert "aggregate" in run("standoff", "write", input=table, status=1).stderr
+
+
+def test_a_tie_is_no_gold_label(run, tmp_path):
+    run("aggregate", "-o", gold := tmp_path / "gold.csv", input=TIED.format("yes", "no"))
+    assert "Accuracy on 2 gold items: 1.000" in run("agree", "--gold", gold, input=TIED.format("yes", "no")).stdout

@@ -60,8 +60,11 @@ def test_the_same_from_a_judgments_table():
     )  # unanswered, not rejected
 
 
-def test_without_candidates_step_one_is_lower_and_says_why(run, files):
-    assert kappas(agree(files)) == pytest.approx([(2 / 3 - 0.625) / 0.375, STEP_TWO])
+def test_without_candidates_step_one_is_undefined_and_says_why(run, files):
+    assert kappas(agree(files)) == [None, pytest.approx(STEP_TWO)]
+    rows = agree(files, by="annotator")["steps"]["anaphor"]["by"]["annotator"]
+    assert {(row["agreement"], row["alpha_without"]) for row in rows} == {(None, None)}
+    assert "--candidates" in run("agree", *files, "--min", 0, status=3).stderr
     assert "--candidates" in run("agree", *files).stdout
 
 
@@ -117,7 +120,9 @@ def test_votes_are_three_class_counts(run):
     counts = "item,0,1,2\n1,1,1,2\n2,2,1,1\n3,3,1,0\n4,4,0,0\n"
     assert (
         result["measures"]
-        == json.loads(run("agree", "--layout", "counts", "--json", input=counts).stdout)["measures"]
+        == json.loads(run("agree", "--layout", "counts", "--level", "nominal", "--json", input=counts).stdout)[
+            "measures"
+        ]
     )
     assert result["top_antecedent"] == {"anaphors": 1, "selected": 0.75, "best": 0.5}
 
@@ -175,17 +180,20 @@ def anaphors(*numbers):
 def test_an_implied_rejection_belongs_to_the_batch_of_its_candidate(write, path, flags, column):
     listed = {("w1", "a"): (1, 2), ("w1", "b"): (1,), ("w2", "a"): (3,), ("w2", "b"): (3,)}
     files = [write(path.format(batch=batch, who=who), anaphors(*own)) for (batch, who), own in listed.items()]
-    rows = agree(files, by=column, **flags)["steps"]["anaphor"]["by"][column]
+    offered = write("all.tsv", "anaphor\nd.1:7-8\nd.2:7-8\nd.3:7-8\n")
+    rows = agree(files, by=column, candidates=offered, **flags)["steps"]["anaphor"]["by"][column]
     assert [(row[column], row["judgments"], row["percent"]) for row in rows] == [("w1", 4, 0.5), ("w2", 2, 1)]
 
 
-def test_a_missing_file_is_pointed_out(write):
+def test_a_missing_file_is_refused(run, write):
     files = [
         write("w1/a.ana", anaphors(1)),
         write("w1/b.ana", anaphors(1)),
         write("w2/a.ana", anaphors(*range(2, 8))),
     ]
-    assert "b lists none of the 6 anaphors" in agree(files)["steps"]["anaphor"]["warnings"][0]
+    assert "b lists none of 6 anaphors of" in run("agree", *files, status=1).stderr
+    assert agree(files, unlisted="unjudged")["judgments"] == 8
+    assert agree(files, unlisted="rejected")["judgments"] == 14
 
 
 def test_a_later_answer_replaces_the_whole_set(write):
@@ -217,9 +225,9 @@ def test_pairs_on_a_scale_of_ones_own_are_not_bridging(run):
     assert "top_antecedent" not in json.loads(run("agree", "--labels", "1,2", "--json", input=SELECTED).stdout)
 
 
-def test_labels_lacking_within_an_answered_anaphor_are_counted(run):
+def test_labels_lacking_within_an_answered_anaphor_are_counted_if_they_are_said_to_be_missing(run):
     text = SELECTED + "s:4-5,s:2-3,a,0\ns:4-5,s:2-3,b,\n"
-    assert "that the annotator answered: 2." in run("agree", input=text).stdout
+    assert "that the annotator answered: 2." in run("agree", "--missing", "", input=text).stdout
 
 
 def test_antecedents_that_annotators_chose_beside_a_label_are_pointed_out(run):

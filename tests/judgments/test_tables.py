@@ -232,9 +232,3 @@ def test_nested_lists_pass_through_as_lists(run):
 )
 def test_rows_of_statistics_under_a_sheet_are_no_items(alpha, footer):
     assert alpha("--layout", "wide", input=f"item,a,b\n1,1,1\n2,1,0\n3,0,0\n4,1,1\n{footer}\n") == (4, 8, 8 / 15)
-
-
-def test_a_total_that_is_none_stays_with_a_remark(run):
-    result = run("agree", "--layout", "wide", input="item,a,b\n1,1,1\n2,1,0\n3,0,0\nTotal,7,7\n")
-    assert result.stdout.startswith("4 items")
-    assert "The row 'total' of standard input is kept" in result.stderr

@@ -109,3 +109,8 @@ def test_a_sheet_shows_the_sentence_in_reading_order(run):
 
 def test_an_anaphor_in_words_is_not_what_is_drawn(run):
     assert len(run("draw", "-n", 1, input="item,anaphor\n1,one\n2,one\n").rows()) == 1
+
+
+def test_an_id_that_a_spreadsheet_made_a_number_is_excluded(run, write):
+    items, done = write("all.csv", "item\n090\n091\n07\n7\n"), write("done.csv", "item,label\n90,x\n7,y\n")
+    assert [row["item"] for row in run("draw", items, "-n", 9, "--exclude", done).rows()] == ["091", "07"]

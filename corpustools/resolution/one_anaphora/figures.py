@@ -32,7 +32,9 @@ def _scored(judged: Sequence[Judged], corpus: Corpus) -> dict[str, Any]:
     def evaluated(pairs: Iterable[Judged]) -> dict[str, Any]:
         predicted = Rows(COLUMNS, [link(example.one, verdict) for example, verdict in pairs])
         with notes.collect_notes():
-            return evaluate_one_anaphora(Rows(("anaphor", "antecedent"), gold), predicted, corpus=corpus)
+            return evaluate_one_anaphora(
+                Rows(("anaphor", "antecedent"), gold), predicted, corpus=corpus, unlisted="rejected"
+            )
 
     chained = evaluated(pair for pair in judged if pair[1].accepts)
     given = evaluated((own, verdict._replace(anaphor=1.0)) for own, verdict in judged if own.is_anaphor)

@@ -11,6 +11,7 @@ from ...corpus import Corpus
 from ...corpus.passages import Passage, Passages, passages_in, sentences_of
 from ...errors import InputError
 from ...evaluation import Answers, read_links
+from ...model.coverage import Candidate, check_reading, describe, gaps
 from ...model.document import Document
 from ...tables import links
 from ...tables.reading import TableLike
@@ -39,14 +40,16 @@ def read_data(
     *,
     base: int = 0,
     inclusive: bool = False,
+    unlisted: str | None = None,
     made: bool = False,
     text: bool = False,
     seed: int = 0,
 ) -> Data:
+    check_reading(unlisted)
     tables, (data, ones) = read_links(sources, base, inclusive, partial(_gathered, corpus, made, text))
     for table in tables:
         table.require("antecedent", "training needs labelled links, not candidates")
-    data.examples = _labelled(ones, tables)
+    data.examples = _labelled(ones, tables, unlisted)
     data.unjudged = len(ones) - len(data.examples)
     random.Random(seed).shuffle(data.made)
     _check_enough(data.examples, tables[0].name)
@@ -100,7 +103,7 @@ def _merged(tables: list[Table], read: list[Answers]) -> dict[str, frozenset[str
     return said
 
 
-def _labelled(ones: list[Occurrence], tables: list[Table]) -> list[Example]:
+def _labelled(ones: list[Occurrence], tables: list[Table], unlisted: str | None) -> list[Example]:
     """What is not listed is no anaphor. But a table with rejections lists all candidates that were judged."""
     answers = [Answers.of(table) for table in tables]
     said = _merged(tables, answers)
@@ -110,13 +113,15 @@ def _labelled(ones: list[Occurrence], tables: list[Table]) -> list[Example]:
     candidates = {one for one in ones if one.template and one.anaphor not in said}
     unjudged = _unjudged(candidates, ones, answers)
     notes.count("unlisted words that match a template, left out as not judged", len(unjudged))
-    if negatives := candidates - unjudged:
-        judged = {one.doc for one in ones if one.anaphor in said}
-        notes.remark(
-            f"{len(negatives):,} unlisted words match a template and count as no anaphors, "
-            f"{sum(one.doc not in judged for one in negatives):,} of them in documents with no label; if they "
-            "were never judged, keep the judged documents with --docs, or list rejected words with [NULL]"
-        )
+    rest = [one for one in ones if one not in unjudged]
+    listing = [Candidate(one.anaphor, one.doc, bool(one.template), one.anaphor in said) for one in rest]
+    if unlisted != "rejected" and len(strays) < len(said) and (gap := gaps(listing, by_template=True)):
+        if unlisted is None:
+            raise InputError(f"this lists {describe(gap, 'words that match a template')}", tables[0].name)
+        unread = {candidate.anaphor for candidate in gap}
+        notes.count("words left out as not judged", len(unread))
+        unjudged |= {one for one in rest if one.anaphor in unread}
+    notes.count("unlisted words that match a template, and count as no anaphors", len(candidates - unjudged))
     return [Example(one, said.get(one.anaphor)) for one in ones if one not in unjudged]
 
 

@@ -47,6 +47,7 @@ def train_one_anaphora(
     learning_rate: float | None = None,
     base: int = 0,
     inclusive: bool = False,
+    unlisted: str | None = None,
     seed: int = 0,
     device: str = "auto",
     precision: str = "auto",
@@ -72,7 +73,14 @@ def train_one_anaphora(
     where, documents = Device.choose(device, precision), as_corpus(corpus)
     needs_text = settings.hidden is not None and settings.vectors is None
     data = read_data(
-        documents, tables, base=base, inclusive=inclusive, made=augment > 0, text=needs_text, seed=seed
+        documents,
+        tables,
+        base=base,
+        inclusive=inclusive,
+        unlisted=unlisted,
+        made=augment > 0,
+        text=needs_text,
+        seed=seed,
     )
     tested = held_out_documents(data.examples, folds, seed) if folds else []
     divide = partial(fold, data.examples, made=data.made, augment=augment, dev=not settings.weighs_cues, seed=seed)
