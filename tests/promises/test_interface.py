@@ -1,6 +1,7 @@
 """What was released keeps working: every function, argument, default, command and flag in `interface.json`.
 
-After adding to the interface, run this file as a script to add to that list. Nothing is ever taken from it.
+After adding to the interface, run this file as a script to add to that list. A line leaves it only with
+an upgrade step in CHANGELOG.md.
 """
 
 import inspect
