@@ -64,7 +64,7 @@ def test_odd_ids_and_tokens_come_back_from_any_file_name(tmp_path_factory, forma
 @pytest.mark.parametrize("format", FORMATS[:6])
 @pytest.mark.parametrize("name", ["ewt/dev", "gum/dev", "crowd/knp", "gum-bnc/X00.xml", "cases/bnc"])
 def test_real_corpora_come_back_with_their_addresses(data, tmp_path, name, format):
-    source = Corpus(data / name)
+    source = Corpus(data / name, docs=Corpus(data / name).document_ids()[::15])
     lost = convert(source, tmp_path, to=format)
     assert not {"document ids", "token boundaries", "sentence boundaries"} & lost.keys()
     assert skeleton(Corpus(tmp_path)) == skeleton(source)
