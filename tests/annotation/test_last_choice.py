@@ -130,10 +130,17 @@ def test_the_second_tap_on_next_selects_nothing_in_the_next_question(make, serve
     pairs = ["d.2:1-2\td.1:1-2", *(f"d.7:1-2\td.6:{at}-{at + 1}" for at in range(30))]
     study = make("bridging", text=text, candidates="\n".join(["anaphor\tantecedent", *pairs]), seed=1)
     page = visit(serve(study).links["a"], **PHONE | {"viewport": {"width": 360, "height": 1800}})
-    click(page, "Start", "house")
+    click(page, "Start", "house", "Next")
+    shows(page, "Question 2 of 2")
+    nouns = page.locator(".noun").evaluate_all("all => all.map(one => one.getBoundingClientRect().toJSON())")
+    press(page, "b")
+    shows(page, "Question 1 of 2")
+    spot = page.get_by_role("button", name="Next").evaluate(
+        """(next, nouns) => nouns.flatMap(({ left, right, top, bottom }) => [top + 5, bottom - 5].map(
+            (y) => [(left + right) / 2, y])).find((spot) => document.elementFromPoint(...spot) === next)""",
+        nouns,
+    )
     page.clock.set_fixed_time(1000)
-    box = page.get_by_role("button", name="Next").bounding_box()
-    spot = box["x"] + box["width"] / 4 + 20, box["y"] + box["height"] / 2
     page.touchscreen.tap(*spot)
     shows(page, "Question 2 of 2")
     page.touchscreen.tap(*spot)

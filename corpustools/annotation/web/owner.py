@@ -117,5 +117,5 @@ def _add_adjudication(router: APIRouter, path: str) -> None:
     @router.delete("/disputes/{item}")
     def undo(item: Item, body: Choice | None = None) -> Any:
         with open_study(path) as study, study.writing():
-            adjudication.undo_decision(study, item, body and body.chosen_at)
+            adjudication.undo_decision(study, item, body.chosen_at if body else None)
         return {}
