@@ -185,7 +185,8 @@ class _Sheet:
         is_finer = used.any() and (values % 1).any() and max(map(_decimals, cells.values())) > decimals[used].max()
         is_unlike = is_new.any() and (is_far or is_finer)
         is_fractions = len(values) > 1 and (is_new & (values % 1 > 0)).all()
-        if not (is_odd or named or (start >= _ENOUGH_ROWS and (is_unlike or is_fractions))):
+        is_long = start >= _ENOUGH_ROWS
+        if not ((is_odd and start > 2) or named or (is_long and (is_unlike or is_fractions))):
             return _Row.ITEM
         errors = np.array(list(map(rounding, cells.values())))
         held = {
@@ -196,9 +197,9 @@ class _Sheet:
         if (is_odd and named in held) or (is_new.any() and (named in held or (held and not named))):
             return _Row.SUMMARY
         is_outside = used.any() and ((values < seen.min()) | (values > seen.max())).any()
-        if is_unlike or (named and is_outside) or (is_odd and named == "mean"):
+        if (is_unlike and (is_long or named)) or (named and is_outside) or (is_odd and named == "mean"):
             return _Row.DOUBTFUL
-        if is_odd and "mean" in held and start >= _ENOUGH_ROWS and len(set(seen)) > 2 and "0" not in _shape(name):
+        if is_odd and "mean" in held and is_long and len(set(seen)) > 2 and "0" not in _shape(name):
             return _Row.DOUBTFUL
         return _Row.ASIDE if (is_odd and held) or (is_odd and named) else _Row.ITEM
 
@@ -207,7 +208,10 @@ class _Sheet:
         all_codes, numbers, _, texts = self._coded
         codes = all_codes[:start, columns]
         values, filled = np.ma.masked_invalid(numbers[codes]), (codes > 0).sum(axis=0)
-        yield from (("count", count.astype(float)) for count in (filled, values.count(axis=0), np.full(len(columns), start)))
+        yield from (
+            ("count", count.astype(float))
+            for count in (filled, values.count(axis=0), np.full(len(columns), start))
+        )
         computed = [("sum", values.sum(0)), ("mean", values.mean(0)), ("median", np.ma.median(values, 0))]
         computed += [
             ("min", values.min(0)),
