@@ -18,8 +18,9 @@ def test_a_stored_corpus_gives_back_the_file_that_it_was_made_from(run, name):
         assert written.stdout_bytes == (STORED / source).read_bytes()
 
 
-def test_a_stored_study_has_all_its_answers(run, tmp_path):
-    study = shutil.copy(STORED / "study-1.db", tmp_path)
+@pytest.mark.parametrize("name", ["study-1.db", "study-2.db"])
+def test_a_stored_study_has_all_its_answers(run, tmp_path, name):
+    study = shutil.copy(STORED / name, tmp_path)
     rows = run("annotate", "export", study).rows()
     assert sorted((row["annotator"], row["anaphor"], row["antecedent"]) for row in rows) == [
         ("a", "d.2:4-5", "d.1:4-5"),
