@@ -1,1 +1,1 @@
-"""The command line: one small module a command."""
+"""The command line: a module for a command or a few related ones."""

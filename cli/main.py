@@ -1,4 +1,4 @@
-"""The `corpustools` command. A new command is one module and one name in `COMMANDS`."""
+"""The `corpustools` command. A new command is one function and one line in `COMMANDS`."""
 
 import sys
 from importlib import import_module
@@ -10,26 +10,27 @@ from corpustools import __version__
 
 from .habits import drop_if_unwritable
 
-COMMANDS = [
-    "sample-data",
-    "tag",
-    "mine",
-    "pairs",
-    "draw",
-    "annotate",
-    "agree",
-    "aggregate",
-    "essentiality",
-    "standoff",
-    "links",
-    "convert",
-    "validate",
-    "stats",
-    "split",
-    "train",
-    "predict",
-    "evaluate",
-]
+# A command, and the module that has it under the same name.
+COMMANDS = {
+    "sample-data": "sample_data",
+    "tag": "tag",
+    "mine": "mine",
+    "pairs": "pairs",
+    "draw": "draw",
+    "annotate": "annotate",
+    "agree": "agree",
+    "aggregate": "aggregate",
+    "essentiality": "essentiality",
+    "standoff": "standoff",
+    "links": "links",
+    "convert": "convert",
+    "validate": "validate",
+    "stats": "stats",
+    "split": "split",
+    "train": "train",
+    "predict": "predict",
+    "evaluate": "evaluate",
+}
 
 
 class Commands(click.Group):
@@ -43,13 +44,12 @@ class Commands(click.Group):
             sys.exit(f"Error: standard output: cannot write: {error.strerror}")
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return COMMANDS
+        return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        name = cmd_name.replace("-", "_")
-        return getattr(import_module(f".{name}", __package__), name)
+        return getattr(import_module(f".{COMMANDS[cmd_name]}", __package__), cmd_name.replace("-", "_"))
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
