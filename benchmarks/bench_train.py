@@ -11,12 +11,12 @@ import torch
 
 import corpustools
 from corpustools.evaluation import read_gold
-from corpustools.resolution.bridging.examples import Example
-from corpustools.resolution.bridging.model import BridgingModel
-from corpustools.resolution.bridging.network import BridgingNetwork
-from corpustools.resolution.bridging.questions import questions_of
-from corpustools.resolution.bridging.scorer import summed_loss
-from corpustools.resolution.bridging.settings import Settings
+from corpustools.resolvers.bridging.examples import Example
+from corpustools.resolvers.bridging.model import BridgingModel
+from corpustools.resolvers.bridging.network import BridgingNetwork
+from corpustools.resolvers.bridging.questions import questions_of
+from corpustools.resolvers.bridging.scorer import summed_loss
+from corpustools.resolvers.bridging.settings import Settings
 from corpustools.training.devices import Device
 from corpustools.training.loop import Lesson, fit
 from corpustools.training.schedule import Schedule

@@ -15,11 +15,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import corpustools
-from corpustools.resolution.one_anaphora.baselines import BASELINES
-from corpustools.resolution.one_anaphora.examples import Example
-from corpustools.resolution.one_anaphora.figures import balanced_setting, figures
-from corpustools.resolution.one_anaphora.reading import read_data
-from corpustools.resolution.one_anaphora.verdicts import Verdict
+from corpustools.resolvers.one_anaphora.baselines import BASELINES
+from corpustools.resolvers.one_anaphora.examples import Example
+from corpustools.resolvers.one_anaphora.figures import balanced_setting, figures
+from corpustools.resolvers.one_anaphora.reading import read_data
+from corpustools.resolvers.one_anaphora.verdicts import Verdict
 
 GOLD = [Path(__file__).parent.parent / f"datasets/one-anaphora/{name}.ana" for name in ("ewt", "gum")]
 TAGS = {"treebank": "treebank", "nltk": "NLTK", "spacy": "spaCy"}

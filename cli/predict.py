@@ -29,7 +29,7 @@ def predict(output: str | None, to: str | None, **arguments: Any) -> None:
       corpustools tag story.txt | corpustools predict builtin -
       corpustools predict model KWDLC/knp --docs KWDLC/test.id -o predicted.tsv
     """
-    from corpustools.resolution import predicting
+    from corpustools.resolvers import predicting
     from corpustools.tables.writing import write_table
 
     write_table(predicting.predict(**arguments), output, to)

@@ -68,6 +68,6 @@ def bridging(**arguments: Any) -> None:
     Example:
       corpustools train bridging --corpus KWDLC/knp --train train.tsv --dev dev.tsv -o model
     """
-    from corpustools.resolution.bridging.training import train_bridging
+    from corpustools.resolvers.bridging.training import train_bridging
 
     write_json(train_bridging(**arguments), None)

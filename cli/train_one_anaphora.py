@@ -59,6 +59,6 @@ def one_anaphora(**arguments: Any) -> None:
     Example:
       corpustools train one-anaphora --corpus ewt --train ewt.ana --folds 5 -o model
     """
-    from corpustools.resolution.one_anaphora.training import train_one_anaphora
+    from corpustools.resolvers.one_anaphora.training import train_one_anaphora
 
     write_json(train_one_anaphora(**arguments), None)

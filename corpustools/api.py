@@ -16,9 +16,9 @@ from .files import PathLike
 from .guard import guarded
 from .notes import collect_notes
 from .reports import essentiality as essentiality_page
-from .resolution import predicting
-from .resolution.bridging import training as bridging_training
-from .resolution.one_anaphora import training as one_anaphora_training
+from .resolvers import predicting
+from .resolvers.bridging import training as bridging_training
+from .resolvers.one_anaphora import training as one_anaphora_training
 from .tables import reading, writing
 from .tables.reading import TableFile, TableLike
 from .tables.rows import Rows

@@ -38,7 +38,7 @@ STAGES = {
     "inspection": ("reports",),
     "evaluation": ("conversion",),
     "training": ("reports",),
-    "resolution": ("candidates", "evaluation", "training"),
+    "resolvers": ("candidates", "evaluation", "training"),
     "samples": (),
 }
 """The other stages that each may import, and of those only what their `__init__.py` lists in `__all__`."""

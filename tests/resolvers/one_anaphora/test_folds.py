@@ -2,11 +2,11 @@ import random
 from dataclasses import replace
 
 import corpustools
-from corpustools.resolution.one_anaphora.examples import balanced, detection_questions, selection_questions
-from corpustools.resolution.one_anaphora.figures import figures
-from corpustools.resolution.one_anaphora.folds import fold, held_out_documents
-from corpustools.resolution.one_anaphora.reading import read_data
-from corpustools.resolution.one_anaphora.verdicts import Verdict
+from corpustools.resolvers.one_anaphora.examples import balanced, detection_questions, selection_questions
+from corpustools.resolvers.one_anaphora.figures import figures
+from corpustools.resolvers.one_anaphora.folds import fold, held_out_documents
+from corpustools.resolvers.one_anaphora.reading import read_data
+from corpustools.resolvers.one_anaphora.verdicts import Verdict
 
 STEPS = ("detection", "selection", "pipeline")
 

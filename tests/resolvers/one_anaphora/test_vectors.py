@@ -7,7 +7,7 @@ from corpustools import InputError
 torch = pytest.importorskip("torch")
 models = pytest.importorskip("gensim.models")
 
-from corpustools.resolution.one_anaphora import fasttext, vectors  # noqa: E402
+from corpustools.resolvers.one_anaphora import fasttext, vectors  # noqa: E402
 
 VEC = "3 2\nthe 3 4 \nLeeds 0 2 \nmug -1 0 \n"
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from corpustools.evaluation import bridging_metrics
-from corpustools.resolution.bridging.calibration import Calibration, Outputs
+from corpustools.resolvers.bridging.calibration import Calibration, Outputs
 
 ANAPHOR = np.repeat(np.arange(200), 4)
 NULL = np.tile([False, False, False, True], 200)

@@ -1,7 +1,7 @@
 import pytest
 
-from corpustools.resolution.one_anaphora.cue_weights import DETECTION
-from corpustools.resolution.one_anaphora.detection_cues import detection_cues
+from corpustools.resolvers.one_anaphora.cue_weights import DETECTION
+from corpustools.resolvers.one_anaphora.detection_cues import detection_cues
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import itertools
 import pytest
 
 import corpustools
-from corpustools.resolution.one_anaphora.occurrences import occurrences
+from corpustools.resolvers.one_anaphora.occurrences import occurrences
 
 NOUNS = ("mug", "pen", "coat", "bus", "gate", "lamp")
 ADJECTIVES = ("red", "blue", "small", "cheap")

@@ -1,8 +1,8 @@
 import pytest
 
 import corpustools
-from corpustools.resolution.bridging.features import MOST_FEATURES, features_of
-from corpustools.resolution.bridging.questions import Question
+from corpustools.resolvers.bridging.features import MOST_FEATURES, features_of
+from corpustools.resolvers.bridging.questions import Question
 
 
 def noun(form, particle, head):

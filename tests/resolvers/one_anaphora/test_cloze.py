@@ -2,8 +2,8 @@ import pytest
 
 torch = pytest.importorskip("torch")
 
-from corpustools.resolution.one_anaphora.cloze import Cloze  # noqa: E402
-from corpustools.resolution.one_anaphora.passages import passage  # noqa: E402
+from corpustools.resolvers.one_anaphora.cloze import Cloze  # noqa: E402
+from corpustools.resolvers.one_anaphora.passages import passage  # noqa: E402
 from corpustools.training.devices import Device  # noqa: E402
 from corpustools.training.encoders import Encoder  # noqa: E402
 

@@ -5,14 +5,14 @@ import numpy as np
 import pytest
 
 from corpustools.model.document import Document, Piece, Sentence, Token
-from corpustools.resolution.bridging.questions import Question
-from corpustools.resolution.bridging.settings import Settings
-from corpustools.resolution.bridging.subwords import Subwords, windows
+from corpustools.resolvers.bridging.questions import Question
+from corpustools.resolvers.bridging.settings import Settings
+from corpustools.resolvers.bridging.subwords import Subwords, windows
 
 torch = pytest.importorskip("torch")
 
-from corpustools.resolution.bridging.model import BridgingModel  # noqa: E402
-from corpustools.resolution.bridging.scorer import PairScorer, summed_loss  # noqa: E402
+from corpustools.resolvers.bridging.model import BridgingModel  # noqa: E402
+from corpustools.resolvers.bridging.scorer import PairScorer, summed_loss  # noqa: E402
 
 
 def document(*sentences, after=""):

@@ -9,8 +9,8 @@ import corpustools
 pytest.importorskip("torch")
 pytest.importorskip("gensim")
 
-from corpustools.resolution.one_anaphora import fitting
-from corpustools.resolution.one_anaphora.settings import MODELS, chosen_settings
+from corpustools.resolvers.one_anaphora import fitting
+from corpustools.resolvers.one_anaphora.settings import MODELS, chosen_settings
 
 QUICK = {"model": "linear", "epochs": 2, "device": "cpu"}
 

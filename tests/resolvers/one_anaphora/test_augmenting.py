@@ -1,7 +1,7 @@
 import pytest
 
 import corpustools
-from corpustools.resolution.one_anaphora.augmenting import made_examples
+from corpustools.resolvers.one_anaphora.augmenting import made_examples
 
 
 def made(path):
