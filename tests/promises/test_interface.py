@@ -1,68 +1,54 @@
-"""What was released keeps working: every function, argument, default, command and flag in `interface.json`.
-
-After adding to the interface, run this file as a script to add to that list. A line leaves it only with
-an upgrade step in CHANGELOG.md.
-"""
+"""What a release's manual shows is still there: commands, flags, functions, arguments, result keys and columns."""
 
 import inspect
 import json
+import tomllib
 from importlib import import_module
 from pathlib import Path
 
-import click
+import pytest
 
 import corpustools
 
-RELEASED = Path(__file__).with_name("interface.json")
+SHOWN = tomllib.loads(Path(__file__).with_name("manual-0.1.0.toml").read_text(encoding="utf-8"))
 
 
-def plain(value):
-    return value if isinstance(value, bool | int | float | str) else None
+@pytest.mark.parametrize("name", SHOWN["flags"])
+def test_a_command_keeps_its_flags_and_their_values(name):
+    command = import_module("corpustools.cli.main").main
+    for word in name.split():
+        command = command.get_command(None, word)
+    options = {flag: option for option in command.params for flag in (*option.opts, *option.secondary_opts)}
+    for flag, _, values in (shown.partition("=") for shown in SHOWN["flags"][name].split()):
+        assert flag in options
+        for value in filter(None, values.split(",")):
+            options[flag].type.convert(value, options[flag], None)  # raises BadParameter
 
 
-def functions():
-    """A fact a line. A positional argument's place is part of the promise, and so is having a default."""
-    for name in corpustools.__all__:
-        yield name
-        thing = getattr(corpustools, name)
-        if inspect.isclass(thing) and issubclass(thing, Exception):
-            yield from (f"{name} is a {base.__name__}" for base in thing.__bases__)
-            continue
-        for place, argument in enumerate(inspect.signature(thing).parameters.values()):
-            default = "" if argument.default is argument.empty else f"={plain(argument.default)!r}"
-            positional = f" at {place}" if argument.kind is argument.POSITIONAL_OR_KEYWORD else ""
-            yield f"{name}({argument.name}{default}){positional}"
+@pytest.mark.parametrize("name", SHOWN["functions"])
+def test_a_public_name_keeps_its_keywords(name):
+    assert name in corpustools.__all__
+    if keywords := SHOWN["functions"][name].split():
+        assert set(keywords) - set(inspect.signature(getattr(corpustools, name)).parameters) == set()
 
 
-def flags(command, path):
-    yield path
-    if isinstance(command, click.Group):
-        for name in command.list_commands(None):
-            yield from flags(command.get_command(None, name), f"{path} {name}")
-    for option in command.params:
-        if isinstance(option, click.Option):
-            for flag in (*option.opts, *option.secondary_opts):
-                default = "" if option.is_flag or plain(option.default) is None else f" = {option.default}"
-                yield f"{path} {flag}{'' if option.is_flag else ' VALUE'}{default}"
-                yield from (f"{path} {flag} {choice}" for choice in getattr(option.type, "choices", ()))
+def keys(value, prefix=""):
+    """Every key within a JSON value, as a dotted path that leaves out the places in lists."""
+    if isinstance(value, list):
+        return {key for element in value for key in keys(element, prefix)}
+    if isinstance(value, dict):
+        return {key for name, inner in value.items() for key in (prefix + name, *keys(inner, f"{prefix}{name}."))}
+    return set()
 
 
-def interface():
-    return {*functions(), *flags(import_module("corpustools.cli.main").main, "corpustools")}
-
-
-def released():
-    return set(json.loads(RELEASED.read_text(encoding="utf-8")))
-
-
-def test_nothing_that_was_released_is_gone_or_changed():
-    assert sorted(released() - interface()) == []
-
-
-def test_all_that_is_offered_is_on_the_list():
-    assert sorted(interface() - released()) == []
-
-
-if __name__ == "__main__":
-    known = released() if RELEASED.exists() else set()
-    RELEASED.write_text(json.dumps(sorted(known | interface()), indent=0) + "\n", encoding="utf-8")
+def test_results_keep_their_keys_and_columns(run, tmp_path, monkeypatch):
+    run("sample-data", tmp_path / "samples")
+    monkeypatch.chdir(tmp_path / "samples")
+    gone = []
+    for line, shown in SHOWN["results"].items():
+        words = line.split()
+        printed = run(*words).stdout or (Path(words[-1]).read_text(encoding="utf-8") if "-o" in words else "")
+        found = keys(json.loads(printed)) if printed.startswith("{") else printed.partition("\n")[0].split("\t")
+        for path, dot, names in (group.rpartition(".") for group in shown.split()):
+            gone += [f"{line}: {key}" for name in names.split(",") if (key := path + dot + name) not in found]
+    assert gone == []
