@@ -11,6 +11,7 @@ ROOT = Path(__file__).parent.parent / "corpustools"
 FOUNDATION = (
     "errors",
     "notes",
+    "statistics",
     "interrupts",
     "limits",
     "metering",

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..model.address import NULL
-from .intervals import rounded
+from ..statistics import rounded
 from .study import Study
 
 

@@ -1,13 +1,13 @@
 """The measures of one study, as the JSON has them."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
 
+from .. import notes
 from ..judgments import Codes, natural_order
-from .intervals import bootstrap, rounded, t_interval
+from ..statistics import FEW_UNITS, Ints, bootstrap, percentile_interval, rounded, t_interval
 from .measures import MEASURES
 from .measures.estimate import Estimate, Undefined
 from .ratings import Ratings, members_of
@@ -29,7 +29,7 @@ def figure(study: Study, name: str) -> Figure:
         "value": rounded(estimate.value),
         "level": level,
         "se": rounded(error),
-        "ci": interval,
+        "ci": interval and list(map(rounded, interval)),
         **estimate.more,
     }
 
@@ -62,13 +62,45 @@ def resampled(
     study = Study(study.judgments.in_order(), study.level)
     units, items_of = (study.judgments.size, np.asarray) if column is None else _clusters(study, column)
 
-    def statistic(name: str, drawn: Codes) -> float:
+    def statistic(name: str, drawn: Ints) -> float:
         return MEASURES[name].estimate(_ratings(study, name).take(items_of(drawn)), study.distance).value
 
-    return bootstrap({name: partial(statistic, name) for name in names}, units, resamples, seed, column or "item")
+    return bootstrapped(statistic, names, units, resamples, seed, column or "item")
 
 
-def _clusters(study: Study, column: str) -> tuple[int, Callable[[Codes], Codes]]:
+def bootstrapped(
+    statistic: Callable[[str, Ints], float], names: Sequence[str], units: int, resamples: int, seed: int, over: str
+) -> dict[str, Figure]:
+    """Each figure's keys `ci` and `bootstrap`. `statistic` is given its name and the units that were drawn."""
+
+    def figures(drawn: Ints) -> dict[str, float | None]:
+        return {name: if_defined(statistic, name, drawn) for name in names}
+
+    found = {}
+    for name, values in bootstrap(figures, names, units, resamples, seed).items():
+        defined, interval = values[~np.isnan(values)], percentile_interval(values)
+        found[name] = {
+            "ci": interval and list(map(rounded, interval)),
+            "bootstrap": {
+                "resamples": len(defined),
+                "over": over,
+                "se": interval and rounded(defined.std(ddof=1)),
+            },
+        }
+    if units < FEW_UNITS:
+        notes.remark(f"The bootstrap has only {units} to draw from ({over}), too few for a sound interval.")
+    return found
+
+
+def if_defined(measure: Callable[..., float], *arguments: object) -> float | None:
+    """The measure's value, or `None` where it is undefined."""
+    try:
+        return measure(*arguments)
+    except Undefined:
+        return None
+
+
+def _clusters(study: Study, column: str) -> tuple[int, Callable[[Ints], Codes]]:
     judgments = study.judgments
     groups = judgments.groups(column, "--resample takes a column; for links, --corpus fills in doc")
     group = np.argsort(natural_order(groups.texts))[groups.codes]

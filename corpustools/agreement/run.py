@@ -6,12 +6,12 @@ from dataclasses import fields, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from .. import __version__
 from ..errors import UsageError
 from ..files import PathLike
 from ..guard import guarded
 from ..judgments import Judgments, Kind, Names, Reading, Tables, names, read_judgments, read_rulings, read_spans
 from ..outputs import write_text
+from ..statistics import signature
 from ..tables.reading import TableLike
 from .distances import LEVELS
 from .measures import DEFAULT_MEASURES, MEASURES
@@ -178,8 +178,4 @@ def _signature(request: Request, reading: Reading, extent: tuple[int, int] | Non
     settings["interval"] = "bootstrap" if request.bootstrap else "none" if reading.layout == "spans" else "t"
     if request.bootstrap:
         settings |= {"resamples": request.bootstrap, "resample": request.resample or "item", "seed": request.seed}
-    settings["version"] = __version__
-    return "|".join(
-        f"{name.replace('_', '-')}:{','.join(value) if isinstance(value, tuple) else value}"
-        for name, value in settings.items()
-    )
+    return signature(**settings)

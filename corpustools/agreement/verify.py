@@ -9,7 +9,7 @@ import numpy as np
 
 from ..errors import missing_extra
 from ..judgments import Floats
-from .intervals import rounded
+from ..statistics import rounded
 from .ratings import Ratings
 from .study import Study
 

@@ -6,18 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from .. import notes
+from .. import notes, statistics
 from ..errors import InputError, UsageError
 from ..model.address import NULL, is_address
+from ..statistics import FEW_UNITS, Bools, Ints, paired_test, percentile_interval, signature
 from ..tables import links
 from ..tables.reading import TableLike
 from .gold import Gold, read_gold, read_predictions
 from .metrics import THRESHOLD, Pairs, Scorer, best_threshold
-from .ranks import Bools, Ints
-from .resampling import Draws, interval, paired_test, resample
-from .signature import signature
-
-_FEW_DOCUMENTS = 10
 
 
 def evaluate_bridging(
@@ -44,7 +40,7 @@ def evaluate_bridging(
     resamples = bootstrap if bootstrap and truth.can_be_resampled(paired=against is not None) else 0
     results = [result for _, result in systems]
     if resamples:
-        _add_intervals(results, resample([scorer for scorer, _ in systems], truth.documents, resamples, seed))
+        _add_intervals(results, [scorer for scorer, _ in systems], truth.documents, resamples, seed)
     drawing = {"bootstrap": resamples, "seed": seed} if resamples else {}
     return {
         **results[0],
@@ -53,7 +49,9 @@ def evaluate_bridging(
         "anaphors": int(truth.anaphor.max()) + 1,
         "pairs": len(truth.anaphor),
         "threshold": threshold,
-        "signature": signature("bridging", threshold=threshold, predicted="sweep" if sweep else cut, **drawing),
+        "signature": signature(
+            task="bridging", threshold=threshold, predicted="sweep" if sweep else cut, **drawing
+        ),
     }
 
 
@@ -68,14 +66,21 @@ def _check(threshold: float, predicted: float | None, sweep: bool, bootstrap: in
         raise UsageError("--bootstrap is a number of resamples, and --against needs some")
 
 
-def _add_intervals(results: list[dict[str, Any]], draws: list[Draws]) -> None:
-    for result, drawn in zip(results, draws, strict=True):
-        result["ci"] = {key: interval(values) for key, values in drawn.items()}
-        for key in (key for key in drawn if result[key] is not None):
-            notes.count(f"resamples in which {key} is undefined, left out", int(np.isnan(drawn[key]).sum()))
+def _add_intervals(
+    results: list[dict[str, Any]], scorers: list[Scorer], documents: int, resamples: int, seed: int
+) -> None:
+    names, drawn = list(results[0]["in_text"]), []
+    for place, (result, scorer) in enumerate(zip(results, scorers, strict=True)):
+        defined = [name for name in names if result[name] is not None]
+        with notes.share_of_progress(place, len(results)):
+            drawn.append(statistics.bootstrap(scorer.resampled, defined, documents, resamples, seed))
+        result["ci"] = dict.fromkeys(names) | {name: percentile_interval(own) for name, own in drawn[-1].items()}
     if len(results) > 1:
         results[0]["paired_test"] = {
-            key: paired_test(results[0][key], results[1][key], draws[0][key] - draws[1][key]) for key in draws[0]
+            name: paired_test(results[0][name] - results[1][name], drawn[0][name] - drawn[1][name])
+            if name in drawn[0] and name in drawn[1]
+            else dict.fromkeys(("difference", "ci", "p"))
+            for name in names
         }
 
 
@@ -122,7 +127,7 @@ class _Truth:
             if paired:
                 raise InputError(f"the paired test resamples documents, but {cause}", self.gold.table.name)
             notes.remark(f"there are no intervals, since {cause}")
-        elif self.documents < _FEW_DOCUMENTS:
+        elif self.documents < FEW_UNITS:
             notes.remark(f"{self.documents} documents are too few for a sound interval or test")
         return self.documents > 1
 

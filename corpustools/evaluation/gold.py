@@ -7,11 +7,11 @@ import numpy as np
 from .. import notes
 from ..errors import InputError
 from ..model.address import NULL
+from ..statistics import Floats
 from ..tables import links
 from ..tables.reading import TableLike, read_table
 from ..tables.rows import LINK_COLUMNS
 from ..tables.table import Table
-from .ranks import Floats
 
 
 @dataclass(frozen=True)

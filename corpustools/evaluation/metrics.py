@@ -5,12 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from .fractions import fraction, precision_recall_f1
-from .ranks import Bools, Floats, Ints, PooledPrecision, RankCorrelation, average_precisions
+from ..statistics import Bools, Figures, Floats, Ints, fraction, precision_recall_f1
+from .ranks import PooledPrecision, RankCorrelation, average_precisions
 
 THRESHOLD = 7 / 16
 METRICS = ("multi_f1", "single_f1", "accuracy", "map", "pooled_ap", "spearman")
-Figures = dict[str, float | None]
 
 
 def bridging_metrics(
@@ -116,6 +115,10 @@ class Scorer:
             PooledPrecision.of(pairs.doc[links], positive[links], pairs.predicted[links]),
             RankCorrelation.of(pairs.doc[part], pairs.gold[part], pairs.predicted[part]),
         )
+
+    def resampled(self, drawn: Ints) -> Figures:
+        """The figures over these documents, each as often as it is named."""
+        return self.figures(np.bincount(drawn, minlength=len(drawn)).astype(float))
 
     def figures(self, weights: Floats) -> Figures:
         """With each document counted as often as its weight says."""

@@ -14,11 +14,10 @@ from ..model.address import parse_address
 from ..model.coverage import Candidate, check_reading, describe, document_of, gaps
 from ..model.document import Document, Piece
 from ..model.heads import head_of
+from ..statistics import precision_recall_f1, signature
 from ..tables.reading import TableLike
 from .answers import Answers
-from .fractions import precision_recall_f1
 from .reading import read_links
-from .signature import signature
 
 
 def evaluate_one_anaphora(
@@ -53,7 +52,7 @@ def evaluate_one_anaphora(
         "detection": _figures(len(shared), len(answers.antecedents), len(truth.antecedents)),
         **_resolution(truth, answers, {}),
         "by_head": None if heads is None else _resolution(truth, answers, heads),
-        "signature": signature("one-anaphora", match="span" if heads is None else "span,head", **choice),
+        "signature": signature(task="one-anaphora", match="span" if heads is None else "span,head", **choice),
     }
 
 

@@ -4,14 +4,10 @@ Rows are sorted once. A figure is then a function of each document's weight, whi
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.floating[Any]]
-Ints = NDArray[np.integer[Any]]
-Bools = NDArray[np.bool_]
+from ..statistics import Bools, Floats, Ints
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,9 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from nltk.metrics import jaccard_distance, masi_distance
 from nltk.metrics.agreement import AnnotationTask
-from scipy import stats
 from statsmodels.stats.inter_rater import aggregate_raters, cohens_kappa, fleiss_kappa
 
 from corpustools.agreement import agree
-from corpustools.agreement.intervals import student_t
 
 ALL = ["alpha", "fleiss", "percent", "cohen", "scott", "bennett", "ac1", "ac2"]
 VALUES = [0, 1, 2.5, 4, 9]
@@ -140,8 +138,3 @@ def test_interval_alpha_loses_no_digits_on_large_numbers():
     grid = [[1, 2], [3, 3], [5, 4], [1, 1]]
     far = [[label + 10**12 for label in row] for row in grid]
     assert value(far, "alpha", level="interval") == pytest.approx(value(grid, "alpha", level="interval"), abs=1e-9)
-
-
-@pytest.mark.parametrize("freedom", [1, 10, 199, 200, 10**6])
-def test_the_t_quantile_is_scipys(freedom):
-    assert student_t(freedom) == pytest.approx(stats.t.ppf(0.975, freedom), abs=1e-9)

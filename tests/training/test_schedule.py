@@ -1,9 +1,7 @@
 import pytest
-from scipy import stats
 
 from corpustools import UsageError
 from corpustools.training.schedule import Schedule, portions
-from corpustools.training.spread import spread
 
 
 def test_the_rate_rises_and_falls_in_a_line():
@@ -29,12 +27,3 @@ def test_portions_stay_within_the_budget_and_a_long_example_goes_alone():
 def test_a_setting_that_makes_no_sense_is_refused_by_its_flag(setting):
     with pytest.raises(UsageError, match="--" + next(iter(setting)).replace("_", "-")):
         Schedule(**{"epochs": 1, "batch_size": 1, "learning_rate": 1} | setting)
-
-
-def test_the_interval_over_seeds_is_scipys():
-    values = [0.61, 0.64, 0.66]
-    assert spread(values)["mean"] == pytest.approx(1.91 / 3)
-    assert spread(values)["ci"] == pytest.approx(list(stats.ttest_1samp(values, 0).confidence_interval()))
-    assert spread([0.1, 0.9])["ci"] == [0, 1]
-    assert spread([0.5]) == {"mean": 0.5, "ci": None}
-    assert spread([0.5, None]) == {"mean": None, "ci": None}

@@ -7,8 +7,8 @@ import numpy as np
 
 from ...errors import InputError
 from ...judgments import Codes, Floats
+from ...statistics import rounded
 from ..figures import figure
-from ..intervals import rounded
 from ..measures.cohen import pairwise
 from ..measures.estimate import Undefined
 from ..ratings import ratio, sums, tally

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...judgments import Judgments
-from ..intervals import rounded
+from ...statistics import rounded
 from ..ratings import sums
 
 _NOT_GOLD, _NEVER_GIVEN = -1, -2

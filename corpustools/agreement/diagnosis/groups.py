@@ -7,8 +7,8 @@ import numpy as np
 
 from ...errors import InputError
 from ...judgments import Floats, Judgments, natural_order
+from ...statistics import rounded
 from ..figures import figure
-from ..intervals import rounded
 from ..measures.kappas import item_disagreement
 from ..study import Study
 

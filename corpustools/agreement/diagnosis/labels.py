@@ -6,8 +6,8 @@ import numpy as np
 
 from ...errors import InputError
 from ...judgments import Codes, Floats
+from ...statistics import rounded
 from ..distances import SET_LEVELS
-from ..intervals import rounded
 from ..ratings import members_of, pairs_within, ratio, sums, tally
 from ..study import Study
 

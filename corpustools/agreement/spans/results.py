@@ -6,8 +6,9 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from ...errors import UsageError
-from ...judgments import Codes, MarkedText
-from ..intervals import bootstrap, rounded
+from ...judgments import MarkedText
+from ...statistics import Ints, rounded
+from ..figures import bootstrapped, if_defined
 from ..measures.estimate import Undefined
 from ..request import Request
 from .matching import f1, mean_f1, pair_counts
@@ -35,11 +36,13 @@ def span_result(texts: Texts, request: Request) -> dict[str, Any]:
     measures = {name: _figure(name, texts, labels) for name in request.measures}
     if request.bootstrap:
 
-        def statistic(name: str, drawn: Codes) -> float:
+        def statistic(name: str, drawn: Ints) -> float:
             return SPAN_MEASURES[name].estimate([texts[at] for at in drawn], labels)
 
-        defined = {name: partial(statistic, name) for name in measures if measures[name]["value"] is not None}
-        for name, found in bootstrap(defined, len(texts), request.bootstrap, request.seed, "doc").items():
+        defined = [name for name in measures if measures[name]["value"] is not None]
+        for name, found in bootstrapped(
+            statistic, defined, len(texts), request.bootstrap, request.seed, "doc"
+        ).items():
             measures[name].update(found)
     for found in measures.values() if request.verify else ():
         found["verified"] = {"agrees": None, "reason": "neither statsmodels nor krippendorff measures spans"}
@@ -70,10 +73,7 @@ def _figure(name: str, texts: Texts, labels: Sequence[str]) -> dict[str, Any]:
 
 
 def _value(name: str, texts: Texts, labels: Sequence[str]) -> float | None:
-    try:
-        return rounded(SPAN_MEASURES[name].estimate(texts, labels))
-    except Undefined:
-        return None
+    return rounded(if_defined(SPAN_MEASURES[name].estimate, texts, labels))
 
 
 def _spans(texts: Texts, labels: Sequence[str]) -> int:

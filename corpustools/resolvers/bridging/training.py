@@ -12,11 +12,11 @@ from ...evaluation import THRESHOLD, Gold, read_gold
 from ...files import PathLike
 from ...model.address import NULL
 from ...model.bridging import base_phrases
+from ...statistics import mean_with_interval
 from ...tables.reading import TableLike, as_list
 from ...training import require_torch
 from ...training.folder import CARD, building, read_card, write_card
 from ...training.schedule import Schedule
-from ...training.spread import spread
 from .questions import Question, questions_of
 from .settings import JAPANESE_ENCODER, OTHER_ENCODER, PRESETS, TASK, Preset, Settings
 
@@ -161,5 +161,5 @@ def _result(folders: list[Path]) -> dict[str, Any]:
     figures = {key: [run[key] for run in runs] for key in cards[0]["dev"]}
     return {
         "runs": runs,
-        "dev": {key: spread(own, -1 if key == "spearman" else 0) for key, own in figures.items()},
+        "dev": {key: mean_with_interval(own, -1 if key == "spearman" else 0) for key, own in figures.items()},
     }
