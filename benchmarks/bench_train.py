@@ -14,11 +14,11 @@ from corpustools.evaluation import read_gold
 from corpustools.resolvers.bridging.examples import Example
 from corpustools.resolvers.bridging.model import BridgingModel
 from corpustools.resolvers.bridging.network import BridgingNetwork
-from corpustools.resolvers.bridging.questions import questions_of
+from corpustools.resolvers.bridging.pairs import read_instances
 from corpustools.resolvers.bridging.scorer import summed_loss
 from corpustools.resolvers.bridging.settings import Settings
 from corpustools.training.devices import Device
-from corpustools.training.loop import Lesson, fit
+from corpustools.training.loop import Objective, fit
 from corpustools.training.schedule import Schedule
 
 from .measuring import Row, real_data
@@ -50,8 +50,8 @@ def _examples(model: BridgingModel) -> list[Example]:
     with corpustools.collect_notes():
         pairs = corpustools.pairs(corpus, specials=True)
         gold = read_gold(corpustools.essentiality(corpus, pairs=pairs, coreferent=True))
-        (questions,) = questions_of(corpus, [(gold.table, gold.anaphors, gold.antecedents)])
-    return [model.preparing.example(question, gold.scores[question.rows]) for question in questions]
+        (instances,) = read_instances(corpus, [(gold.table, gold.anaphors, gold.antecedents)])
+    return [model.preprocessor.example(instance, gold.scores[instance.rows]) for instance in instances]
 
 
 class _Padded:
@@ -71,6 +71,6 @@ def _dense_loss(network: BridgingNetwork, batch: list[_Padded]) -> torch.Tensor:
 
 def _speed(network: BridgingNetwork, examples: Sequence[Any], loss: Callable[[Any], Any], folder: Path) -> float:
     """Documents a second in the second epoch of the real loop, at the paper's batch size."""
-    lesson = Lesson(network, examples, loss, lambda: {"later": time.monotonic()}, "later")
-    last = fit(lesson, Schedule(epochs=2, batch_size=32, learning_rate=1e-5), Device.choose("cpu"), folder)
+    objective = Objective(network, examples, loss, lambda: {"later": time.monotonic()}, "later")
+    last = fit(objective, Schedule(epochs=2, batch_size=32, learning_rate=1e-5), Device.choose("cpu"), folder)
     return len(examples) / last["seconds"]

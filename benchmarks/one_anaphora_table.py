@@ -15,11 +15,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import corpustools
-from corpustools.resolvers.one_anaphora.baselines import BASELINES
-from corpustools.resolvers.one_anaphora.examples import Example
-from corpustools.resolvers.one_anaphora.figures import balanced_setting, figures
-from corpustools.resolvers.one_anaphora.reading import read_data
-from corpustools.resolvers.one_anaphora.verdicts import Verdict
+from corpustools.resolvers.one_anaphora import BASELINES
+from corpustools.resolvers.one_anaphora.examples import Example, read_data
+from corpustools.resolvers.one_anaphora.folds import balanced_setting, figures
+from corpustools.resolvers.one_anaphora.occurrences import Prediction
 
 GOLD = [Path(__file__).parent.parent / f"datasets/one-anaphora/{name}.ana" for name in ("ewt", "gum")]
 TAGS = {"treebank": "treebank", "nltk": "NLTK", "spacy": "spaCy"}
@@ -41,7 +40,7 @@ def examples(corpus: corpustools.Corpus) -> list[Example]:
 
 def templates(name: str, corpus: corpustools.Corpus, _: Path) -> Figures:
     found = corpustools.mine(corpus, templates=name)
-    half = balanced_setting([(example, Verdict(0, {})) for example in examples(corpus)], 0)
+    half = balanced_setting([(example, Prediction(0, {})) for example in examples(corpus)], 0)
     shown = {example.one.anaphor for example, _ in half}
     tables = {"all": found, "balanced": found.filter([one in shown for one in found["anaphor"].to_pylist()])}
     gold = corpustools.read_standoff(GOLD)
@@ -52,13 +51,13 @@ def templates(name: str, corpus: corpustools.Corpus, _: Path) -> Figures:
 
 
 def baseline(name: str, corpus: corpustools.Corpus, _: Path) -> Figures:
-    def verdict(example: Example) -> Verdict:
+    def prediction(example: Example) -> Prediction:
         """Selection is also asked about an anaphor that the templates miss."""
         one = example.one
         (found,) = BASELINES[name]([replace(one, template="given") if example.is_anaphor else one])
         return found._replace(anaphor=float(bool(one.template)))
 
-    return figures([(example, verdict(example)) for example in examples(corpus)], corpus, 0)
+    return figures([(example, prediction(example)) for example in examples(corpus)], corpus, 0)
 
 
 def trained(settings: dict[str, Any], corpus: corpustools.Corpus, folder: Path) -> Figures:

@@ -9,12 +9,11 @@ from ..files import PathLike
 from ..tables.reading import TableLike
 from ..tables.rows import Rows
 from ..training.folder import CARD, read_card
-from .bridging.baselines import BASELINES as BRIDGING_BASELINES
-from .bridging.baselines import baseline_scores
-from .bridging.predicting import predict_bridging, predict_trained
+from .bridging import BASELINES as BRIDGING_BASELINES
+from .bridging import baseline_scores, predict_bridging, predict_trained
 from .bridging.settings import TASK as BRIDGING
-from .one_anaphora.baselines import BASELINES as ONE_ANAPHORA_BASELINES
-from .one_anaphora.predicting import predict_one_anaphora, trained_resolver
+from .one_anaphora import BASELINES as ONE_ANAPHORA_BASELINES
+from .one_anaphora import predict_one_anaphora, trained_resolver
 from .one_anaphora.settings import TASK as ONE_ANAPHORA
 
 

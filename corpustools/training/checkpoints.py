@@ -13,7 +13,7 @@ from .weights import Tensors, read_tensors, write_tensors
 
 
 @dataclass
-class Standing:
+class Progress:
     """How far a run is. `loss`, `terms` and `seconds` are sums over the epoch under way."""
 
     step: int = 0
@@ -42,7 +42,7 @@ class Run:
     weights: Tensors
     optimizer: torch.optim.Optimizer
     scaler: "torch.amp.GradScaler"
-    standing: Standing = field(default_factory=Standing)
+    progress: Progress = field(default_factory=Progress)
     best: Tensors = field(default_factory=dict)
 
     def keep_as_best(self) -> None:
@@ -56,7 +56,7 @@ class Run:
     def save(self, path: Path) -> None:
         groups = {"now": self.weights, "best": self.best, **self.optimizer.state_dict()["state"]}
         tensors = {f"{group}/{name}": tensor for group, named in groups.items() for name, tensor in named.items()}
-        state = {"origin": self.origin, "standing": asdict(self.standing), "scaler": self.scaler.state_dict()}
+        state = {"origin": self.origin, "standing": asdict(self.progress), "scaler": self.scaler.state_dict()}
         write_tensors(tensors, path, {"state": json.dumps(state)})
 
     def restore(self, path: Path) -> None:
@@ -72,6 +72,6 @@ class Run:
         self.best = groups.pop("best", {})
         moments = {int(number): named for number, named in groups.items()}
         self.optimizer.load_state_dict({**self.optimizer.state_dict(), "state": moments})
-        self.standing = Standing(**state["standing"])
+        self.progress = Progress(**state["standing"])
         if state["scaler"]:
             self.scaler.load_state_dict(state["scaler"])

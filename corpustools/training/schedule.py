@@ -43,11 +43,11 @@ class Schedule:
 
     def batches(self, lengths: Sequence[int], epoch: int) -> list[list[int]]:
         """An epoch's batches, as indices. Each holds examples of about one length."""
-        chance = random.Random(f"{self.seed} {epoch}")
-        order = chance.sample(range(len(lengths)), len(lengths))
+        rng = random.Random(f"{self.seed} {epoch}")
+        order = rng.sample(range(len(lengths)), len(lengths))
         pools = (sorted(pool, key=lengths.__getitem__) for pool in _cut(order, self.batch_size * _POOL))
         batches = [batch for pool in pools for batch in _cut(pool, self.batch_size)]
-        chance.shuffle(batches)
+        rng.shuffle(batches)
         return batches
 
 
@@ -55,13 +55,13 @@ def _cut(indices: list[int], size: int) -> Iterator[list[int]]:
     return (indices[start : start + size] for start in range(0, len(indices), size))
 
 
-def portions(indices: Sequence[int], lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
+def micro_batches(indices: Sequence[int], lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
     """The examples from short to long, in runs whose padded size stays within a budget, or one at a time."""
-    portion: list[int] = []
+    micro_batch: list[int] = []
     for index in sorted(indices, key=lengths.__getitem__):
-        if portion and (len(portion) + 1) * lengths[index] > budget:
-            yield portion
-            portion = []
-        portion.append(index)
-    if portion:
-        yield portion
+        if micro_batch and (len(micro_batch) + 1) * lengths[index] > budget:
+            yield micro_batch
+            micro_batch = []
+        micro_batch.append(index)
+    if micro_batch:
+        yield micro_batch

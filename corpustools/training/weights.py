@@ -45,7 +45,7 @@ def save_weights(network: torch.nn.Module, folder: Path) -> None:
     write_tensors(_distinct(network), folder / WEIGHTS)
 
 
-def check_units(units: int, folder: Path) -> None:
+def check_hidden_size(units: int, folder: Path) -> None:
     """Before a network is built, since a damaged setting could ask for all memory. A unit has a stored byte."""
     if units > sum(path.stat().st_size for path in folder.rglob(WEIGHTS)):
         raise InputError(f"the weights here are too few for the model's {units:,} hidden units", str(folder))

@@ -135,7 +135,7 @@ def test_a_models_card_gives_scores_from_0_to_1(mutations, tmp_path, name, corpu
 def test_a_file_of_word_vectors_gives_finite_ones(mutations, write, name):
     pytest.importorskip("torch")
     models = pytest.importorskip("gensim.models")
-    from corpustools.resolvers.one_anaphora.fasttext import published_vectors
+    from corpustools.resolvers.one_anaphora.vectors import published_vectors
 
     path = write(name, "4 3\nthe 3 4 0.5\nLeeds 0 2 1e-3\nmug -1 0 2\n屋根 1 1 1\n")
     if name == "a.bin":

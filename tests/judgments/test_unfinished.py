@@ -6,7 +6,7 @@ import pytest
 
 from corpustools import InputError, agree, evaluate_one_anaphora
 from corpustools.corpus import Corpus
-from corpustools.resolvers.one_anaphora.reading import read_data
+from corpustools.resolvers.one_anaphora.examples import read_data
 
 PLACES = [(doc, sentence) for doc in range(40) for sentence in range(1, 6)]
 ANAPHORS = [place for place in PLACES if place[1] != 3]

@@ -21,11 +21,11 @@ class Point(NamedTuple):
     terms: int = 1
 
 
-def line_lesson(merits=None, length=1, dropout=0.0, stop_at=None):
-    """Learns y = 3x. `merits` are the dev figures, epoch by epoch."""
+def line_objective(scores=None, length=1, dropout=0.0, stop_at=None):
+    """Learns y = 3x. `scores` are the dev figures, epoch by epoch."""
     with loop.seeded(0):
         network = torch.nn.Sequential(torch.nn.Linear(1, 4), torch.nn.Dropout(dropout), torch.nn.Linear(4, 1))
-    calls, seen, merits = [], [], iter(merits or range(1000))
+    calls, seen, scores = [], [], iter(scores or range(1000))
 
     def loss(points):
         calls.append(len(points))
@@ -34,11 +34,11 @@ def line_lesson(merits=None, length=1, dropout=0.0, stop_at=None):
         x = torch.tensor([[point.x] for point in points])
         return (network(x) - 3 * x).square().sum()
 
-    def judge():
+    def evaluate():
         seen.append(weights(network))
-        return {"merit": next(merits)}
+        return {"score": next(scores)}
 
-    return loop.Lesson(network, [Point(x / 8, length) for x in range(8)], loss, judge, "merit"), calls, seen
+    return loop.Objective(network, [Point(x / 8, length) for x in range(8)], loss, evaluate, "score"), calls, seen
 
 
 def weights(network):
@@ -46,10 +46,10 @@ def weights(network):
 
 
 def test_the_best_epoch_is_kept_and_patience_ends_the_run(tmp_path):
-    lesson, _, seen = line_lesson([None, 0.7, 0.7, 0.2, 0.9])
-    best = loop.fit(lesson, Schedule(10, 4, 0.1, patience=2), CPU, tmp_path)
+    objective, _, seen = line_objective([None, 0.7, 0.7, 0.2, 0.9])
+    best = loop.fit(objective, Schedule(10, 4, 0.1, patience=2), CPU, tmp_path)
     assert (best["epoch"], len(seen)) == (2, 4)
-    assert weights(lesson.network) == seen[1] != seen[3]
+    assert weights(objective.network) == seen[1] != seen[3]
     log = [json.loads(line) for line in (tmp_path / "log.jsonl").read_text().splitlines()]
     assert [(line["epoch"], line["step"]) for line in log] == [(1, 2), (2, 4), (3, 6), (4, 8)]
     lines = ElementTree.parse(tmp_path / "curve.svg").iter("{http://www.w3.org/2000/svg}polyline")
@@ -60,18 +60,18 @@ def test_the_best_epoch_is_kept_and_patience_ends_the_run(tmp_path):
 def test_a_run_that_was_stopped_ends_with_the_weights_of_an_unbroken_one(tmp_path, monkeypatch, stop_at):
     monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
     schedule = Schedule(3, 2, 0.1, warmup=2, seed=5)
-    whole, _, _ = line_lesson(dropout=0.5)
+    whole, _, _ = line_objective(dropout=0.5)
     loop.fit(whole, schedule, CPU, tmp_path / "whole")
     with pytest.raises(KeyboardInterrupt):
-        loop.fit(line_lesson(dropout=0.5, stop_at=stop_at)[0], schedule, CPU, tmp_path / "broken")
-    resumed, calls, _ = line_lesson([5, 6, 7], dropout=0.5)
+        loop.fit(line_objective(dropout=0.5, stop_at=stop_at)[0], schedule, CPU, tmp_path / "broken")
+    resumed, calls, _ = line_objective([5, 6, 7], dropout=0.5)
     loop.fit(resumed, schedule, CPU, tmp_path / "broken")
     assert len(calls) == 12 - (stop_at - 1)
     assert weights(resumed.network) == weights(whole.network)
 
 
-def test_a_batch_in_portions_gives_the_update_of_the_whole(tmp_path):
-    (whole, few, _), (parted, many, _) = line_lesson(), line_lesson(length=CPU.budget // 3)
+def test_a_batch_in_micro_batches_gives_the_update_of_the_whole(tmp_path):
+    (whole, few, _), (parted, many, _) = line_objective(), line_objective(length=CPU.budget // 3)
     loop.fit(whole, Schedule(3, 8, 0.1), CPU, tmp_path / "whole")
     loop.fit(parted, Schedule(3, 8, 0.1), CPU, tmp_path / "parted")
     assert (few, many) == ([8] * 3, [3, 3, 2] * 3)
@@ -79,16 +79,16 @@ def test_a_batch_in_portions_gives_the_update_of_the_whole(tmp_path):
 
 
 def test_progress_is_reported_by_step_and_the_callers_chance_is_left_alone(tmp_path):
-    lesson, before, steps = line_lesson(dropout=0.5)[0], torch.get_rng_state(), []
+    objective, before, steps = line_objective(dropout=0.5)[0], torch.get_rng_state(), []
     with collect_notes(lambda done, total: steps.append((done, total))):
-        loop.fit(lesson, Schedule(2, 4, 0.1), CPU, tmp_path)
+        loop.fit(objective, Schedule(2, 4, 0.1), CPU, tmp_path)
     assert steps == [(1, 4), (2, 4), (3, 4), (4, 4)]
     assert torch.equal(torch.get_rng_state(), before)
 
 
 def test_a_loss_that_overflows_ends_the_run(tmp_path):
     with pytest.raises(UsageError, match="lower --learning-rate"):
-        loop.fit(line_lesson()[0], Schedule(5, 4, 1e30), CPU, tmp_path)
+        loop.fit(line_objective()[0], Schedule(5, 4, 1e30), CPU, tmp_path)
 
 
 @pytest.mark.parametrize("name", ["gpu", "cuda:x", "cpu:1", "cuda:99"])
@@ -98,8 +98,8 @@ def test_a_device_that_is_not_there_is_refused(name):
 
 
 def test_a_checkpoint_of_a_network_that_began_otherwise_is_refused(tmp_path):
-    loop.fit(line_lesson()[0], Schedule(1, 4, 0.1), CPU, tmp_path)
-    other = line_lesson()[0]
+    loop.fit(line_objective()[0], Schedule(1, 4, 0.1), CPU, tmp_path)
+    other = line_objective()[0]
     torch.nn.init.zeros_(other.network[0].weight)
     with pytest.raises(InputError, match="--restart"):
         loop.fit(other, Schedule(1, 4, 0.1), CPU, tmp_path)

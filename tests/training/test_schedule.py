@@ -1,7 +1,7 @@
 import pytest
 
 from corpustools import UsageError
-from corpustools.training.schedule import Schedule, portions
+from corpustools.training.schedule import Schedule, micro_batches
 
 
 def test_the_rate_rises_and_falls_in_a_line():
@@ -19,8 +19,8 @@ def test_batches_hold_each_example_once_and_are_of_about_one_length():
     assert batches == schedule.batches(lengths, 0) != schedule.batches(lengths, 1)
 
 
-def test_portions_stay_within_the_budget_and_a_long_example_goes_alone():
-    assert list(portions(range(5), [30, 10, 500, 20, 40], budget=90)) == [[1, 3, 0], [4], [2]]
+def test_micro_batches_stay_within_the_budget_and_a_long_example_goes_alone():
+    assert list(micro_batches(range(5), [30, 10, 500, 20, 40], budget=90)) == [[1, 3, 0], [4], [2]]
 
 
 @pytest.mark.parametrize("setting", [{"epochs": 0}, {"learning_rate": float("nan")}, {"warmup": -1}, {"seed": -1}])

@@ -13,7 +13,7 @@ from scipy.optimize import minimize
 from scipy.special import expit, logit
 
 from ...evaluation import THRESHOLD, best_threshold, single_f1
-from .questions import Floats
+from .pairs import Floats
 
 
 class Outputs(NamedTuple):
@@ -57,10 +57,10 @@ class Calibration:
             fitted = replace(fitted, bias=float(bias + logit(THRESHOLD) - logit(cut) + 1e-3))
         shifts = sorted(np.linspace(-4, 4, 41).tolist(), key=abs)
 
-        def merit(trial: Calibration) -> float:
+        def score(trial: Calibration) -> float:
             return single_f1(outputs.anaphor, outputs.null, gold, trial.scores(outputs)) or 0
 
-        return max((replace(fitted, null_bias=shift - fitted.bias) for shift in shifts), key=merit)
+        return max((replace(fitted, null_bias=shift - fitted.bias) for shift in shifts), key=score)
 
 
 def _regression(measures: Floats, gold: Floats) -> list[float]:

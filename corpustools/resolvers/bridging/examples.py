@@ -1,8 +1,10 @@
-"""A question as the network takes it: windows of sub-words, the nouns in them, and the pairs to score."""
+"""The network's input: a document's sub-words in windows, the nouns in them, and the pairs to score."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -10,9 +12,74 @@ from numpy.typing import NDArray
 
 from ... import notes
 from ...model.address import NULL, SPECIALS
+from ...model.document import Document
 from .features import MOST_FEATURES, features_of
-from .questions import Floats, Pieces, Question
-from .subwords import Subwords, home, windows
+from .pairs import Floats, Instance, Pieces
+
+
+@dataclass(frozen=True)
+class Subwords:
+    """`covering[s][t]` is the range of `ids` that overlaps token t of sentence s. It is never empty."""
+
+    ids: list[int]
+    covering: list[list[range]]
+
+    @classmethod
+    def of(cls, document: Document, tokenizer: Any, *, spaced: bool) -> "Subwords":
+        """With `spaced`, the encoder sees a space between any two tokens, and else the text as it was written."""
+        ids: list[int] = []
+        covering = []
+        for sentence in document.sentences:
+            words = [token.form + (" " if spaced or token.after else "") for token in sentence.tokens]
+            starts = list(accumulate(map(len, words), initial=0))
+            own, offsets = _tokenised(words, starts, tokenizer)
+            lefts, rights = ([offset[side] for offset in offsets] for side in (0, 1))
+            ranges = []
+            for token, start in zip(sentence.tokens, starts, strict=False):
+                # A token that the tokenizer drops, such as a wide space, borrows the sub-word after it.
+                first = min(bisect_right(rights, start), len(own) - 1)
+                end = max(bisect_left(lefts, start + len(token.form)), first + 1)
+                ranges.append(range(len(ids) + first, len(ids) + end))
+            ids += own
+            covering.append(ranges)
+        return cls(ids, covering)
+
+    def at(self, pieces: Pieces) -> list[int]:
+        """The sub-words of an address, in order. An empty node has those of the token beside it."""
+        found: set[int] = set()
+        for piece in pieces:
+            tokens = self.covering[piece.sentence]
+            for covered in tokens[piece.start : piece.end] or tokens[: piece.start + 1][-1:]:
+                found.update(covered)
+        return sorted(found) or [0]
+
+
+def _tokenised(words: list[str], starts: list[int], tokenizer: Any) -> tuple[list[int], list[tuple[int, int]]]:
+    """Ids, at least one, and their characters. A corpus's own `<pad>` or `[SEP]` is text like any other."""
+    settings = {"add_special_tokens": False, "split_special_tokens": True, "verbose": False}
+    if tokenizer.is_fast:
+        found = tokenizer("".join(words).rstrip(" "), return_offsets_mapping=True, **settings)
+        ids, offsets = found["input_ids"], found["offset_mapping"]
+    else:  # one written in Python gives no offsets, so it gets a word at a time
+        ids, offsets = [], []
+        for word, start in zip(words, starts, strict=False):
+            own = tokenizer(word.rstrip(" "), **settings)["input_ids"]
+            ids += own
+            offsets += [(start, start + len(word.rstrip(" ")))] * len(own)
+    return (ids, offsets) if ids else ([tokenizer.unk_token_id or 0], [(0, starts[-1])])
+
+
+def windows(length: int, size: int) -> list[range]:
+    """Runs of at most `size` sub-words that cover a document, each overlapping the next by half or more."""
+    starts = [*range(0, length - size, max(size // 2, 1)), max(length - size, 0)]
+    return [range(start, min(start + size, length)) for start in starts]
+
+
+def best_window(position: int, among: list[range]) -> int:
+    """The window in which a sub-word has two thirds of its context before it, or most nearly so."""
+    inside = (number for number, window in enumerate(among) if position in window)
+    return min(inside, key=lambda number: abs(among[number].start + len(among[number]) * 2 / 3 - position))
+
 
 Indices = NDArray[np.int64]
 Slot = tuple[int, tuple[int, ...]]
@@ -24,7 +91,7 @@ RESERVED = 2 + len(SPECIALS)
 class Example:
     """A window is a start mark, text, an end mark and the five specials, whose ids are -1 to -5.
 
-    `pairs` holds two indices into `slots` for each pair. The first `asked` are the question's; after them comes
+    `pairs` holds two indices into `slots` for each pair. The first `asked` are the instance's; after them comes
     `[NULL]` for each anaphor that lacked it, since calibration needs it. `gold` is for those asked. `unknown`
     counts the sub-words that the encoder lacks.
     """
@@ -47,21 +114,21 @@ class Example:
 
     @property
     def terms(self) -> int:
-        return self.rivals.shape[1] if self.loss == "ranking" else self.asked
+        return self.ranked.shape[1] if self.loss == "ranking" else self.asked
 
     @cached_property
-    def rivals(self) -> Indices:
-        return rivals_of(self.anaphor[: self.asked], self.gold)
+    def ranked(self) -> Indices:
+        return ranked_pairs(self.anaphor[: self.asked], self.gold)
 
 
-def account_for(examples: Iterable[Example]) -> None:
+def note_coverage(examples: Iterable[Example]) -> None:
     """Say what the encoder could not take as it stood."""
     for example in examples:
         notes.count("documents longer than the encoder's input, read in windows", example.windowed)
         notes.count("sub-words that the encoder does not know", example.unknown)
 
 
-def rivals_of(anaphor: Indices, gold: Floats) -> Indices:
+def ranked_pairs(anaphor: Indices, gold: Floats) -> Indices:
     """Two rows of indices: each pair, and each of the same anaphor that scores less."""
     by_anaphor = np.split(np.argsort(anaphor, kind="stable"), np.bincount(anaphor).cumsum()[:-1])
     above = np.flatnonzero(gold > 0)
@@ -70,7 +137,7 @@ def rivals_of(anaphor: Indices, gold: Floats) -> Indices:
 
 
 @dataclass(frozen=True)
-class Preparing:
+class Preprocessor:
     """`length` is a window's, marks and specials included. `vocabulary` numbers the features from 1."""
 
     tokenizer: Any
@@ -79,13 +146,13 @@ class Preparing:
     vocabulary: Mapping[str, int]
     loss: str
 
-    def example(self, question: Question, gold: Sequence[float] | Floats = ()) -> Example:
-        anaphors = {anaphor: None for anaphor, _ in question.pairs}
-        answered = {anaphor for anaphor, other in question.pairs if other == NULL}
-        pairs = [*question.pairs, *((anaphor, NULL) for anaphor in anaphors if anaphor not in answered)]
+    def example(self, instance: Instance, gold: Sequence[float] | Floats = ()) -> Example:
+        anaphors = {anaphor: None for anaphor, _ in instance.pairs}
+        answered = {anaphor for anaphor, other in instance.pairs if other == NULL}
+        pairs = [*instance.pairs, *((anaphor, NULL) for anaphor in anaphors if anaphor not in answered)]
         numbers = {anaphor: number for number, anaphor in enumerate(anaphors)}
         layout = _Layout(
-            Subwords.of(question.document, self.tokenizer, spaced=self.spaced), self.length - RESERVED
+            Subwords.of(instance.document, self.tokenizer, spaced=self.spaced), self.length - RESERVED
         )
         slots = [layout.pair(anaphor, other) for anaphor, other in pairs]
         return Example(
@@ -94,8 +161,8 @@ class Preparing:
             np.array(slots, dtype=np.int64),
             np.array([numbers[anaphor] for anaphor, _ in pairs], dtype=np.int64),
             np.array([other == NULL for _, other in pairs]),
-            self._features(Question(question.document, pairs, [])),
-            len(question.pairs),
+            self._features(Instance(instance.document, pairs, [])),
+            len(instance.pairs),
             np.array(gold, dtype=np.float64),
             self.loss,
             len(layout.windows) > 1,
@@ -110,8 +177,8 @@ class Preparing:
         )
         return [start, *ids, end, *range(-1, -1 - len(SPECIALS), -1)]
 
-    def _features(self, question: Question) -> Indices:
-        named, width = (features_of(question), MOST_FEATURES) if self.vocabulary else ([], 0)
+    def _features(self, instance: Instance) -> Indices:
+        named, width = (features_of(instance), MOST_FEATURES) if self.vocabulary else ([], 0)
         rows = [[self.vocabulary.get(name, 0) for name in names] + [0] * (width - len(names)) for names in named]
         return np.array(rows, dtype=np.int64)
 
@@ -137,7 +204,7 @@ class _Layout:
     def _noun(self, pieces: Pieces) -> tuple[list[int], range]:
         if pieces not in self._nouns:
             places = self.subwords.at(pieces)
-            self._nouns[pieces] = places, self.windows[home(places[len(places) // 2], self.windows)]
+            self._nouns[pieces] = places, self.windows[best_window(places[len(places) // 2], self.windows)]
         return self._nouns[pieces]
 
     def _slot(self, window: range, places: list[int]) -> int:

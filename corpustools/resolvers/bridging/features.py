@@ -1,26 +1,132 @@
-"""`--features`: what distance, dependencies and particles say about a pair. This goes beyond the paper."""
+"""Features of a pair (`--features`): distance, dependencies and particles. They go beyond the paper.
+
+The dependency tree is over the units that pairs point at: base phrases in KNP, else words.
+"""
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import NamedTuple
 
 from ...errors import InputError
-from .questions import Question
-from .syntax import Tree, Unit
+from ...model.bridging import FUNCTION_WORDS, base_phrases
+from ...model.document import BUNSETSU, ROOT, Document, Sentence, Span, Token
+from .pairs import Instance, Pieces
+
+_MARKING = ("case", "det", "nmod:poss")
+
+
+class Unit(NamedTuple):
+    """`number` counts through the document, and `parent` is one such.
+
+    `link` is the dependency's type. `marker` is the particles of a base phrase (の, には), or a word's preposition
+    and determiner. `chunk` is the number of the first unit in its bunsetsu.
+    """
+
+    number: int
+    sentence: int
+    parent: int | None
+    link: str
+    marker: str
+    lemma: str
+    tag: str
+    chunk: int
+
+
+@dataclass(frozen=True)
+class Tree:
+    units: list[Unit]
+    by_token: dict[tuple[int, int], Unit]
+    dependents: dict[int | None, list[Unit]]
+
+    @classmethod
+    def of(cls, document: Document) -> "Tree":
+        tree = cls([], {}, {})
+        phrases: dict[int, list[Span]] = {}
+        for span in base_phrases(document):
+            phrases.setdefault(span.pieces[0].sentence, []).append(span)
+        starts = {span.pieces[0][:2] for span in document.spans if span.kind == BUNSETSU}
+        for index, sentence in enumerate(document.sentences):
+            if index in phrases:
+                tree._add_phrases(index, sentence, phrases[index], starts)
+            else:
+                tree._add_words(index, sentence)
+        for unit in tree.units:
+            tree.dependents.setdefault(unit.parent, []).append(unit)
+        return tree
+
+    @property
+    def is_parsed(self) -> bool:
+        return any(unit.link for unit in self.units)
+
+    def unit(self, pieces: Pieces) -> Unit:
+        """The unit at an address. Of several, the last whose parent lies outside; for an empty node, the next."""
+        found = [self.by_token[p.sentence, at] for p in pieces for at in range(p.start, p.end)]
+        if not found:
+            sentence, at = pieces[0][:2]
+            return self.by_token.get((sentence, at)) or self.by_token.get((sentence, at - 1), self.units[0])
+        inside = {unit.number for unit in found}
+        return next((unit for unit in reversed(found) if unit.parent not in inside), found[-1])
+
+    def _add_phrases(
+        self, index: int, sentence: Sentence, spans: list[Span], starts: set[tuple[int, int]]
+    ) -> None:
+        first = chunk = len(self.units)
+        for number, span in enumerate(spans, first):
+            piece, dependency = span.pieces[0], span.extra.get("knp:dependency", "")
+            chunk = number if piece[:2] in starts else chunk
+            head, marker = _head_and_marker(sentence.tokens[piece.start : piece.end])
+            target = int(dependency[:-1]) if dependency[:-1].isdecimal() else len(spans)
+            parent = first + target if target < len(spans) else None
+            unit = Unit(number, index, parent, dependency[-1:], marker, head.lemma or head.form, head.tag, chunk)
+            self.units.append(unit)
+            self.by_token.update({(index, at): unit for at in range(piece.start, piece.end)})
+
+    def _add_words(self, index: int, sentence: Sentence) -> None:
+        first = len(self.units)
+        markers: dict[int | None, str] = {}
+        for token in sentence.tokens:
+            if token.deprel in _MARKING:
+                word = "POSS" if token.deprel == "nmod:poss" else token.form.lower()
+                markers[token.head] = f"{markers.get(token.head, '')} {word}".strip()
+        for at, token in enumerate(sentence.tokens):
+            parent = None if token.head in (None, ROOT) else first + (token.head or 0)
+            lemma, tag = (token.lemma or token.form).lower(), token.tag or token.upos
+            unit = Unit(first + at, index, parent, token.deprel, markers.get(at, ""), lemma, tag, first + at)
+            self.units.append(unit)
+            self.by_token[index, at] = unit
+
+
+def unit_name(document: Document) -> str:
+    return "base phrases" if base_phrases(document) else "words"
+
+
+def _head_and_marker(tokens: Sequence[Token]) -> tuple[Token, str]:
+    """屋根 and には、 for 屋根には、.
+
+    `pairs` finds a head by a rule of its own, which also passes over a prefix and may find none. This one stays as
+    it is, since stored models have weights for the tags and markers that it gives.
+    """
+    tail = len(list(takewhile(lambda token: token.tag.startswith(FUNCTION_WORDS), reversed(tokens[1:]))))
+    end = len(tokens) - tail
+    return tokens[end - 1] if tokens else Token(""), "".join(token.form for token in tokens[end:])
+
 
 _STEPS = (1, 2, 3, 4, 5, 7, 10, 15, 25, 50, 100)
 _LEAST_SEEN = 5
 MOST_FEATURES = 19
 
 
-def features_of(question: Question) -> list[tuple[str, ...]]:
+def features_of(instance: Instance) -> list[tuple[str, ...]]:
     """Each pair's features, by name."""
-    tree = Tree.of(question.document)
+    tree = Tree.of(instance.document)
     if not tree.is_parsed:
-        cause = f"--features needs dependencies, and the document {question.document.id} has none"
-        raise InputError(cause, question.document.path)
+        cause = f"--features needs dependencies, and the document {instance.document.id} has none"
+        raise InputError(cause, instance.document.path)
     units = {
-        end: tree.unit(end) for end in {end for pair in question.pairs for end in pair} if not isinstance(end, str)
+        end: tree.unit(end) for end in {end for pair in instance.pairs for end in pair} if not isinstance(end, str)
     }
     as_anaphor = {end: _of_unit("anaphor", tree, unit) for end, unit in units.items()}
     as_antecedent = {end: _of_unit("antecedent", tree, unit) for end, unit in units.items()}
@@ -28,7 +134,7 @@ def features_of(question: Question) -> list[tuple[str, ...]]:
         (*as_anaphor[anaphor], f"special={other}")
         if isinstance(other, str)
         else (*as_anaphor[anaphor], *as_antecedent[other], *_of_pair(tree, units[anaphor], units[other]))
-        for anaphor, other in question.pairs
+        for anaphor, other in instance.pairs
     ]
 
 

@@ -1,4 +1,4 @@
-"""One seed's run: from questions with gold scores to a model folder."""
+"""One seed's run: from instances with gold scores to a model folder."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
@@ -15,22 +15,21 @@ from ...evaluation import bridging_metrics
 from ...model.document import Document
 from ...training.devices import Device
 from ...training.folder import WEIGHTS, fingerprint
-from ...training.loop import Figures, Lesson, fit, infer, seeded
+from ...training.loop import Figures, Objective, fit, infer, seeded
 from ...training.schedule import Schedule
 from ...training.weights import load_weights, save_weights
 from .calibration import Calibration, Outputs
-from .examples import Example, account_for
-from .features import features_of, vocabulary_of
+from .examples import Example, note_coverage
+from .features import Tree, features_of, unit_name, vocabulary_of
 from .model import BridgingModel, outputs_of
 from .network import BridgingNetwork
-from .questions import Floats, Question
+from .pairs import Floats, Instance
 from .scorer import summed_loss
 from .settings import Settings
-from .syntax import Tree, unit_name
 
 CRITERION = "pooled_ap"  # what the paper's authors tuned on
 _SCORER_ALONE: dict[str, Any] = {"batch_size": 16, "learning_rate": 1e-3, "warmup": 50}
-Answered = Sequence[tuple[Question, Floats]]
+Answered = Sequence[tuple[Instance, Floats]]
 
 
 @dataclass(frozen=True)
@@ -44,12 +43,12 @@ class Data:
 
 
 def _summary(answered: Answered) -> dict[str, Any]:
-    questions = [question for question, _ in answered]
+    instances = [instance for instance, _ in answered]
     return {
-        "documents": len({question.document.id for question in questions}),
-        "pairs": sum(len(question.pairs) for question in questions),
-        "max_distance": max(question.max_distance for question in questions),
-        "units": unit_name(questions[0].document),
+        "documents": len({instance.document.id for instance in instances}),
+        "pairs": sum(len(instance.pairs) for instance in instances),
+        "max_distance": max(instance.max_distance for instance in instances),
+        "units": unit_name(instances[0].document),
         "fingerprint": fingerprint((_content(q.document), q.pairs, gold.tolist()) for q, gold in answered),
     }
 
@@ -63,19 +62,19 @@ def train_one(
     data: Data, settings: Settings, schedule: Schedule, device: Device, folder: Path, first: bool
 ) -> None:
     """Only the `first` of several seeds says what it found in the data."""
-    named = (names for question, _ in data.train for names in features_of(question))
+    named = (names for instance, _ in data.train for names in features_of(instance))
     vocabulary = vocabulary_of(named) if settings.features else []
     with seeded(schedule.seed):
         model = BridgingModel.new(settings, vocabulary)
-    train, dev = ([model.preparing.example(*one) for one in answered] for answered in (data.train, data.dev))
+    train, dev = ([model.preprocessor.example(*one) for one in answered] for answered in (data.train, data.dev))
     if first:
-        names = (question.document.id for question, _ in (*data.train, *data.dev))
-        account_for(dict(zip(names, (*train, *dev), strict=True)).values())
+        names = (instance.document.id for instance, _ in (*data.train, *data.dev))
+        note_coverage(dict(zip(names, (*train, *dev), strict=True)).values())
     network = model.network
     if settings.scorer_epochs:
         alone = replace(schedule, epochs=settings.scorer_epochs, **_SCORER_ALONE)
         _train_scorer(network, train, dev, alone, device, folder / "scorer")
-    lesson = Lesson(
+    objective = Objective(
         network,
         train,
         lambda examples: summed_loss(network(examples), examples),
@@ -83,7 +82,7 @@ def train_one(
         CRITERION,
         dict.fromkeys(("scorer.", "specials"), settings.scorer_rate) if settings.scorer_rate else {},
     )
-    best = fit(lesson, schedule, device, folder)
+    best = fit(objective, schedule, device, folder)
     (folder / "scorer" / WEIGHTS).unlink(missing_ok=True)
     notes.remark(f"seed {schedule.seed}: kept epoch {best['epoch']} of {schedule.epochs}")
     record = {"schedule": asdict(schedule), "device": device.place.type, "precision": device.precision}
@@ -114,11 +113,13 @@ def _train_scorer(
     def scores(examples: list[Example]) -> Sequence[Tensor]:
         return scorer(torch.cat([vectors[example] for example in examples]).to(device.place), examples)
 
-    def judge() -> Figures:
+    def evaluate() -> Figures:
         return _figures(dev, outputs_of(dev, infer(scorer, dev, scores, device)))
 
-    lesson = Lesson(scorer, train, lambda examples: summed_loss(scores(examples), examples), judge, CRITERION)
-    fit(lesson, schedule, device, folder)
+    objective = Objective(
+        scorer, train, lambda examples: summed_loss(scores(examples), examples), evaluate, CRITERION
+    )
+    fit(objective, schedule, device, folder)
     save_weights(scorer, folder)
 
 

@@ -15,11 +15,11 @@ from ...training.encoders import Encoder
 from ...training.entries import damaged, entry
 from ...training.folder import CARD, write_card
 from ...training.loop import infer
-from ...training.weights import check_units, load_weights, save_weights
+from ...training.weights import check_hidden_size, load_weights, save_weights
 from .calibration import Calibration, Outputs
-from .examples import Example, Preparing, account_for
+from .examples import Example, Preprocessor, note_coverage
 from .network import BridgingNetwork
-from .questions import Floats, Question
+from .pairs import Floats, Instance
 from .scorer import PairScorer
 from .settings import TASK, Settings
 
@@ -46,7 +46,7 @@ class BridgingModel:
         settings = entry(card, "settings", Settings, folder / CARD)
         vocabulary = entry(card, "features", list[str], folder / CARD)
         calibration = entry(card, "calibration", Calibration, folder / CARD)
-        check_units(settings.hidden, folder)
+        check_hidden_size(settings.hidden, folder)
         encoder = Encoder.stored(folder)
         if (settings.max_length or 0) > encoder.capacity:
             raise damaged(f"settings.max_length is past the encoder's {encoder.capacity}", folder / CARD)
@@ -62,11 +62,11 @@ class BridgingModel:
         write_card(folder, TASK, {"settings": asdict(self.settings), **record, **own})
 
     @cached_property
-    def preparing(self) -> Preparing:
+    def preprocessor(self) -> Preprocessor:
         settings = self.settings
         numbers = {name: number for number, name in enumerate(self.vocabulary, 1)}
         length = settings.max_length or min(self.encoder.capacity, 512)
-        return Preparing(self.encoder.tokenizer, length, settings.spaced, numbers, settings.loss)
+        return Preprocessor(self.encoder.tokenizer, length, settings.spaced, numbers, settings.loss)
 
     def outputs(self, examples: Sequence[Example], device: Device) -> Outputs:
         return outputs_of(examples, infer(self.network, examples, self.network, device))
@@ -74,12 +74,12 @@ class BridgingModel:
     def calibrated(self, outputs: Outputs, gold: Floats) -> "BridgingModel":
         return replace(self, calibration=Calibration.fitted(outputs, gold))
 
-    def scores(self, questions: Sequence[Question], device: Device) -> Floats:
-        """From 0 to 1, for each question's pairs in turn."""
+    def scores(self, instances: Sequence[Instance], device: Device) -> Floats:
+        """From 0 to 1, for each instance's pairs in turn."""
         if self.calibration is None:
             raise RuntimeError("the model is not calibrated")
-        examples = [self.preparing.example(question) for question in questions]
-        account_for(examples)
+        examples = [self.preprocessor.example(instance) for instance in instances]
+        note_coverage(examples)
         return self.calibration.scores(self.outputs(examples, device))
 
 

@@ -72,7 +72,7 @@ def summed_loss(scores: Sequence[Tensor], examples: Sequence[Example]) -> Tensor
         return nn.functional.binary_cross_entropy_with_logits(4 * asked - 2, gold, reduction="sum")
     # The paper's d is sign(Δe)(Δe - Δs): 0 where the gold scores are equal, and Δe - Δs with the higher first.
     firsts = accumulate((example.asked for example in examples), initial=0)
-    rivals = np.hstack([example.rivals + first for example, first in zip(examples, firsts, strict=False)])
-    higher, lower = torch.as_tensor(rivals, device=asked.device)
+    ranked = np.hstack([example.ranked + first for example, first in zip(examples, firsts, strict=False)])
+    higher, lower = torch.as_tensor(ranked, device=asked.device)
     shortfall = gold - asked
     return (shortfall.index_select(0, higher) - shortfall.index_select(0, lower)).relu().sum()

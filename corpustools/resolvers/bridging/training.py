@@ -17,7 +17,7 @@ from ...tables.reading import TableLike, as_list
 from ...training import require_torch
 from ...training.folder import CARD, building, read_card, write_card
 from ...training.schedule import Schedule
-from .questions import Question, questions_of
+from .pairs import Instance, read_instances
 from .settings import JAPANESE_ENCODER, OTHER_ENCODER, PRESETS, TASK, Preset, Settings
 
 if TYPE_CHECKING:
@@ -131,12 +131,12 @@ def _read(corpus: Corpus, train: list[TableLike], dev: TableLike) -> "Data":
     if not train:
         raise UsageError("name a table to train on with --train")
     golds = [read_gold(table) for table in (*train, dev)]
-    asked = questions_of(corpus, [(gold.table, gold.anaphors, gold.antecedents) for gold in golds])
-    for gold, questions in zip(golds, asked, strict=True):
-        _check(gold, questions)
+    asked = read_instances(corpus, [(gold.table, gold.anaphors, gold.antecedents) for gold in golds])
+    for gold, instances in zip(golds, asked, strict=True):
+        _check(gold, instances)
     *taught, tested = (
-        [(question, gold.scores[question.rows]) for question in questions]
-        for gold, questions in zip(golds, asked, strict=True)
+        [(instance, gold.scores[instance.rows]) for instance in instances]
+        for gold, instances in zip(golds, asked, strict=True)
     )
     data = Data([one for answered in taught for one in answered], tested)
     if shared := {q.document.id for q, _ in data.train} & {q.document.id for q, _ in data.dev}:
@@ -144,8 +144,8 @@ def _read(corpus: Corpus, train: list[TableLike], dev: TableLike) -> "Data":
     return data
 
 
-def _check(gold: Gold, questions: list[Question]) -> None:
-    rows = [row for question in questions for row in question.rows]
+def _check(gold: Gold, instances: list[Instance]) -> None:
+    rows = [row for instance in instances for row in instance.rows]
     if not rows:
         raise InputError("none of the table's documents was read", gold.table.name)
     if all(gold.antecedents[row] != NULL for row in rows):

@@ -1,6 +1,6 @@
-"""Cues from a masked language model: which word would it put in the place of *one*?"""
+"""Cues from a masked language model: the words that it would put in the place of *one*."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
@@ -12,13 +12,26 @@ from ...errors import InputError
 from ...training.devices import Device
 from ...training.encoders import Encoder
 from ...training.loop import infer
-from .detection_cues import Cues
-from .occurrences import Occurrence
-from .passages import passage
-from .phrases import listed, spellings
+from .cues import Cues
+from .occurrences import Occurrence, spellings, word_set
 
-_PEOPLE = listed("person people man men woman women guy guys girl girls boy boys child children kid kids folks")
-_POINTING = listed("this that which each")
+
+def passage(one: Occurrence, span: range, marked: Mapping[int, str], tokenizer: Any, room: int) -> str:
+    """The words of `span`, with the `marked` ones replaced. If `room` sub-words are too few, those near a mark."""
+    texts = {at: marked.get(at, one.words[at].text) for at in span}
+    pieces = tokenizer([f" {text}" for text in texts.values()], add_special_tokens=False)["input_ids"]
+    sizes = dict(zip(span, map(len, pieces), strict=True))
+    kept = []
+    for at in sorted(span, key=lambda at: min(abs(at - mark) for mark in marked)):
+        room -= sizes[at]
+        if room < 0 and at not in marked:
+            break
+        kept.append(at)
+    return "".join(texts[at] + " " * bool(one.words[at].after) for at in sorted(kept)).strip()
+
+
+_PEOPLE = word_set("person people man men woman women guy guys girl girls boy boys child children kid kids folks")
+_POINTING = word_set("this that which each")
 _GAP = "\0"
 _FLOOR = -12.0
 _AT_ONCE = 64
@@ -111,7 +124,7 @@ class Cloze:
             return self.encoder.model(**batch.to(device.place)).logits[:, 0]
 
     def _guess(self, one: Occurrence, logits: torch.Tensor) -> Guess:
-        chances = logits.index_fill(0, torch.tensor(self._ones), -1e4).log_softmax(0)
+        probabilities = logits.index_fill(0, torch.tensor(self._ones), -1e4).log_softmax(0)
         nouns, split = {}, set()
         for at in one.nouns:
             word = one.words[at]
@@ -119,10 +132,12 @@ class Cloze:
                 [word.form if word.is_a("Noun") else word.text, *sorted(spellings(word.form))]
             )
             firsts = sorted({*own[:1], *(other[0] for other in others if len(other) == 1)})
-            nouns[at] = chances[firsts].logsumexp(0).item()
+            nouns[at] = probabilities[firsts].logsumexp(0).item()
             if all(len(pieces) > 1 for pieces in (own, *others)):
                 split.add(at)
-        return Guess(nouns, frozenset(split), chances[self._people].logsumexp(0).item(), chances.max().item())
+        return Guess(
+            nouns, frozenset(split), probabilities[self._people].logsumexp(0).item(), probabilities.max().item()
+        )
 
     def _pieces(self, words: Iterable[str]) -> list[list[int]]:
         return self.encoder.tokenizer([f" {word}" for word in words], add_special_tokens=False)["input_ids"]

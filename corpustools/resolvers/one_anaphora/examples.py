@@ -1,12 +1,24 @@
-"""Labelled occurrences, and the questions that a network is asked about them."""
+"""The training data: each *one* of a corpus with its label, and the synthetic examples of `--augment`."""
 
 import random
-from collections.abc import Sequence
-from dataclasses import dataclass
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 
+from ... import notes
+from ...candidates.word_classes import Classes, classes_of
+from ...corpus import Corpus
+from ...corpus.passages import Passage, Passages, passages_in, sentences_of
+from ...errors import InputError
+from ...evaluation import Answers, read_links
 from ...model.address import is_address, parse_address
-from .occurrences import Occurrence
-from .phrases import Phrase
+from ...model.coverage import Candidate, check_reading, describe, gaps
+from ...model.document import Document, Sentence
+from ...tables import links
+from ...tables.reading import TableLike
+from ...tables.table import Table
+from .occurrences import Occurrence, Phrase, extent, occurrence, occurrences, same_noun, window
 
 
 @dataclass(frozen=True)
@@ -44,7 +56,7 @@ def _head(one: Occurrence, address: str) -> int | None:
 
 
 @dataclass(frozen=True)
-class Question:
+class Instance:
     """Which of some words, if any? A network gives a logit for none and then one for each of the `options`.
 
     Detection's one option is the *one* itself. `right` are the right answers, by their place among the logits.
@@ -68,27 +80,188 @@ class Question:
         return len(self.context)
 
 
-def detection_questions(examples: Sequence[Example]) -> list[Question]:
-    return [Question(example.one, (example.one.at,), (int(example.is_anaphor),)) for example in examples]
+def detection_instances(examples: Sequence[Example]) -> list[Instance]:
+    return [Instance(example.one, (example.one.at,), (int(example.is_anaphor),)) for example in examples]
 
 
-def selection_questions(examples: Sequence[Example], together: bool) -> list[Question]:
-    """A question for each noun, as in the paper, or one for all nouns of a window `together`."""
-    questions = []
+def selection_instances(examples: Sequence[Example], together: bool) -> list[Instance]:
+    """An instance for each noun, as in the paper, or one for all nouns of a window `together`."""
+    instances = []
     for example in (example for example in examples if example.is_reachable):
         heads = example.heads
         for options in groups(example.one, together):
             right = tuple(place for place, at in enumerate(options, 1) if at in heads)
-            questions.append(Question(example.one, options, right or (0,)))
-    return questions
+            instances.append(Instance(example.one, options, right or (0,)))
+    return instances
 
 
 def groups(one: Occurrence, together: bool) -> list[tuple[int, ...]]:
     return [one.nouns] if together and one.nouns else [(at,) for at in one.nouns]
 
 
-def balanced(questions: Sequence[Question], seed: int) -> list[Question]:
+def balanced(instances: Sequence[Instance], seed: int) -> list[Instance]:
     """The positive ones, and at most as many of the others."""
-    positive = [question for question in questions if question.right != (0,)]
-    negative = [question for question in questions if question.right == (0,)]
+    positive = [instance for instance in instances if instance.right != (0,)]
+    negative = [instance for instance in instances if instance.right == (0,)]
     return positive + random.Random(seed).sample(negative, min(len(negative), len(positive)))
+
+
+def synthetic_examples(document: Document) -> Iterator[Example]:
+    classes = classes_of(document, list(document.sentences))
+    for number, sentence in enumerate(document.sentences):
+        for at in range(1, len(sentence.tokens)):
+            if "Adj" in classes.of(sentence.tokens[at - 1]) and "Noun" in classes.of(sentence.tokens[at]):
+                yield from _made(document.id, window(document, number), at, classes)
+
+
+def _made(doc: str, sentences: tuple[Sentence, ...], at: int, classes: Classes) -> Iterator[Example]:
+    repeated = occurrence(doc, sentences, at, classes)
+    earlier = _earlier_mention(repeated)
+    if earlier is not None:
+        tokens = list(sentences[-1].tokens)
+        tokens[at] = tokens[at]._replace(form="ones" if "Plural" in classes.of(tokens[at]) else "one")
+        one = occurrence(doc, (*sentences[:-1], sentences[-1]._replace(tokens=tuple(tokens))), at, classes)
+        if one.template:
+            yield Example(replace(one, made=True), frozenset({one.address(extent(one, earlier))}))
+
+
+def _earlier_mention(repeated: Occurrence) -> int | None:
+    """The noun's last mention, if both head a phrase and the later one has an adjective that the earlier lacks."""
+    later = Phrase.ending_at(repeated, repeated.at)
+    mentions = [at for at in repeated.nouns if same_noun(repeated.words[at], repeated.words[repeated.at])]
+    before = [Phrase.ending_at(repeated, at) for at in mentions if at < later.start]
+    if not before or not later.is_whole or later.after().form == "of":
+        return None
+    if not later.determiner and not repeated.words[repeated.at].is_a("Plural"):  # a mass noun: "cold water"
+        return None
+    adjective = later.modifiers[-1].form if later.modifiers else ""
+    is_new = all(word.form != adjective for word in before[-1].modifiers)
+    is_quantity = adjective in ("", "many", "few", "more", "most", "much", "several", "such", "own", "less")
+    return before[-1].head if before[-1].is_whole and is_new and not is_quantity else None
+
+
+TEXT_LIMIT = 10_000_000
+"""Vectors are trained on about this many words at most."""
+
+
+@dataclass
+class Data:
+    """`made` are examples without labels, in a random order. `text` is the corpus in lower case, for vectors."""
+
+    examples: list[Example] = field(default_factory=list)
+    made: list[Example] = field(default_factory=list)
+    text: list[list[str]] = field(default_factory=list)
+    unjudged: int = 0
+
+
+def read_data(
+    corpus: Corpus,
+    sources: Sequence[TableLike],
+    *,
+    base: int = 0,
+    inclusive: bool = False,
+    unlisted: str | None = None,
+    made: bool = False,
+    text: bool = False,
+    seed: int = 0,
+) -> Data:
+    check_reading(unlisted)
+    tables, (data, ones) = read_links(sources, base, inclusive, partial(_gathered, corpus, made, text))
+    for table in tables:
+        table.require("antecedent", "training needs labelled links, not candidates")
+    data.examples = _labelled(ones, tables, unlisted)
+    data.unjudged = len(ones) - len(data.examples)
+    random.Random(seed).shuffle(data.made)
+    _check_enough(data.examples, tables[0].name)
+    return data
+
+
+def _gathered(
+    corpus: Corpus, made: bool, text: bool, addresses: set[str]
+) -> tuple[Passages, tuple[Data, list[Occurrence]]]:
+    wanted = sentences_of(addresses)
+    data, ones, passages, room = Data(), [], [], TEXT_LIMIT
+    for own, looked_up, examples, sentences in corpus.map(partial(_in_document, wanted, made, text)):
+        ones += own
+        passages += looked_up
+        data.made += examples
+        if room > 0:
+            data.text += [list(map(sys.intern, sentence)) for sentence in sentences]
+            room -= sum(map(len, sentences))
+        else:
+            notes.count(f"documents beyond the {TEXT_LIMIT:,} words that vectors are trained on")
+    return replace(Passages.of(passages), partial=corpus.left_out), (data, ones)
+
+
+def _in_document(
+    wanted: frozenset[str], made: bool, text: bool, document: Document
+) -> tuple[list[Occurrence], list[Passage], list[Example], list[list[str]]]:
+    ones = occurrences(document)
+    used = {word.sentence for one in ones for word in one.words}
+    used.update(sentence.id for sentence in document.sentences if sentence.id in wanted)
+    sentences = [[token.form.lower() for token in sentence.tokens] for sentence in document.sentences if text]
+    return ones, passages_in(frozenset(used), document), _made_of(document) if made else [], sentences
+
+
+def _made_of(document: Document) -> list[Example]:
+    try:
+        return list(synthetic_examples(document))
+    except InputError:
+        notes.count("documents that --augment leaves out, their tags being unknown")
+        return []
+
+
+def _merged(tables: list[Table], read: list[Answers]) -> dict[str, frozenset[str] | None]:
+    """Each listed word's antecedents, or `None` if it is listed as no anaphor."""
+    said: dict[str, frozenset[str] | None] = {}
+    for table, answers in zip(tables, read, strict=True):
+        for anaphor, answer in {**dict.fromkeys(sorted(answers.rejected)), **answers.antecedents}.items():
+            notes.count("words that several tables list alike", int(anaphor in said))
+            if said.setdefault(anaphor, answer) != answer:
+                cause = f"an earlier table says otherwise of {anaphor}; aggregate makes one answer of several"
+                raise table.error(links.anaphors(table).index(anaphor), cause)
+    return said
+
+
+def _labelled(ones: list[Occurrence], tables: list[Table], unlisted: str | None) -> list[Example]:
+    """What is not listed is no anaphor. But a table with rejections lists all candidates that were judged."""
+    answers = [Answers.of(table) for table in tables]
+    said = _merged(tables, answers)
+    strays = sorted(said.keys() - {one.anaphor for one in ones})
+    if strays:
+        notes.count(f"listed words left out that are not one or ones, such as {strays[0]}", len(strays))
+    candidates = {one for one in ones if one.template and one.anaphor not in said}
+    unjudged = _unjudged(candidates, ones, answers)
+    notes.count("unlisted words that match a template, left out as not judged", len(unjudged))
+    rest = [one for one in ones if one not in unjudged]
+    listing = [Candidate(one.anaphor, one.doc, bool(one.template), one.anaphor in said) for one in rest]
+    if unlisted != "rejected" and len(strays) < len(said) and (gap := gaps(listing, by_template=True)):
+        if unlisted is None:
+            raise InputError(f"this lists {describe(gap, 'words that match a template')}", tables[0].name)
+        unread = {candidate.anaphor for candidate in gap}
+        notes.count("words left out as not judged", len(unread))
+        unjudged |= {one for one in rest if one.anaphor in unread}
+    notes.count("unlisted words that match a template, and count as no anaphors", len(candidates - unjudged))
+    return [Example(one, said.get(one.anaphor)) for one in ones if one not in unjudged]
+
+
+def _unjudged(candidates: set[Occurrence], ones: list[Occurrence], tables: list[Answers]) -> set[Occurrence]:
+    """Beside a table of anaphors alone, one with rejections speaks only for the documents that are its own."""
+    if all(table.rejected for table in tables):
+        return candidates
+    docs = {one.anaphor: one.doc for one in ones}
+    partly = {
+        docs.get(word) for table in tables if table.rejected for word in (*table.rejected, *table.antecedents)
+    }
+    wholly = {docs.get(word) for table in tables if not table.rejected for word in table.antecedents}
+    return {one for one in candidates if one.doc in partly and one.doc not in wholly}
+
+
+def _check_enough(examples: list[Example], name: str) -> None:
+    anaphors = [example for example in examples if example.is_anaphor]
+    if not any(example.heads for example in anaphors):
+        raise InputError("no one or ones is linked to a noun in its window, so there is nothing to learn", name)
+    notes.count("anaphors", len(anaphors))
+    notes.count("other uses of one", len(examples) - len(anaphors), even_zero=True)
+    unreachable = sum(not example.is_reachable for example in anaphors)
+    notes.count("anaphors that teach only detection, their antecedent being no noun in the window", unreachable)

@@ -9,20 +9,19 @@ import torch
 from ...training.devices import Device
 from ...training.encoders import Encoder
 from ...training.folder import CHECKPOINT
-from ...training.loop import Lesson, fit, infer, seeded
+from ...training.loop import Objective, fit, infer, seeded
 from ...training.schedule import Schedule
 from ...training.weights import read_tensors, write_tensors
-from . import cue_weights
 from .cloze import Cloze
-from .examples import Example, Question, balanced, detection_questions, selection_questions
-from .fasttext import published_vectors, trained_vectors
+from .cues import initial_weights
+from .examples import Data, Example, Instance, balanced, detection_instances, selection_instances
 from .folds import Fold
 from .linear import Linear, cues_of
 from .model import Lexicon, Model, new_network
 from .networks import Network
-from .reading import Data
+from .occurrences import Prediction
 from .settings import DETECTION, SELECTION, Settings
-from .verdicts import Verdict
+from .vectors import published_vectors, trained_vectors
 
 _VERDICTS = "held-out.safetensors"
 
@@ -52,13 +51,13 @@ class Trainer:
         networks = {task: self._network(task, fold, folder / task) for task in (DETECTION, SELECTION)}
         return Model(self.settings, self.lexicon, networks)
 
-    def held_out(self, fold: Fold, folder: Path) -> list[Verdict]:
-        """The verdicts are stored, so that a run that goes on need not keep the fold's networks."""
+    def held_out(self, fold: Fold, folder: Path) -> list[Prediction]:
+        """The predictions are stored, so that a run that goes on need not keep the fold's networks."""
         ones = [example.one for example in fold.test]
         if not (folder / _VERDICTS).exists():
             anaphors = {example.one for example in fold.test if example.is_anaphor}
-            verdicts = self.model(fold, folder).verdicts(ones, self.device, anaphors)
-            listed = ([verdict.anaphor, *verdict.margins.values()] for verdict in verdicts)
+            predictions = self.model(fold, folder).predictions(ones, self.device, anaphors)
+            listed = ([prediction.anaphor, *prediction.margins.values()] for prediction in predictions)
             tensors = {one.anaphor: torch.tensor(own) for one, own in zip(ones, listed, strict=True)}
             write_tensors(tensors, folder / _VERDICTS)
         for spent in folder.rglob(CHECKPOINT):
@@ -66,40 +65,40 @@ class Trainer:
         stored, _ = read_tensors(folder / _VERDICTS)
         rows = (stored[one.anaphor].tolist() for one in ones)
         return [
-            Verdict(row[0], dict(zip(one.nouns, row[1:], strict=False)))
+            Prediction(row[0], dict(zip(one.nouns, row[1:], strict=False)))
             for one, row in zip(ones, rows, strict=True)
         ]
 
     def _network(self, task: str, fold: Fold, folder: Path) -> Network:
-        train = self._questions(task, fold.train)
-        dev = self._questions(task, fold.dev)
+        train = self._instances(task, fold.train)
+        dev = self._instances(task, fold.dev)
         network = self._untrained(task, train)
 
-        def loss(questions: list[Question]) -> torch.Tensor:
-            return _surprise(network, questions).sum() + network.penalty() * len(questions) / len(train)
+        def loss(instances: list[Instance]) -> torch.Tensor:
+            return _cross_entropy(network, instances).sum() + network.penalty() * len(instances) / len(train)
 
-        def judge() -> dict[str, float]:
+        def evaluate() -> dict[str, float]:
             asked = dev or train
-            surprises = torch.stack(infer(network, asked, partial(_surprise, network), self.device))
+            losses = torch.stack(infer(network, asked, partial(_cross_entropy, network), self.device))
             with torch.no_grad():
-                mean = surprises.mean().item() + float(network.penalty()) / len(train)
+                mean = losses.mean().item() + float(network.penalty()) / len(train)
             return {"log_likelihood": -mean}
 
-        fit(Lesson(network, train, loss, judge, "log_likelihood"), self.schedule, self.device, folder)
+        fit(Objective(network, train, loss, evaluate, "log_likelihood"), self.schedule, self.device, folder)
         return network
 
-    def _questions(self, task: str, examples: list[Example]) -> list[Question]:
+    def _instances(self, task: str, examples: list[Example]) -> list[Instance]:
         if task == DETECTION:
-            questions = detection_questions(examples)
+            instances = detection_instances(examples)
         else:
-            questions = selection_questions(examples, together=self.settings.weighs_cues)
-        return balanced(questions, self.schedule.seed) if self.settings.negatives == "balanced" else questions
+            instances = selection_instances(examples, together=self.settings.weighs_cues)
+        return balanced(instances, self.schedule.seed) if self.settings.negatives == "balanced" else instances
 
-    def _untrained(self, task: str, train: list[Question]) -> Network:
+    def _untrained(self, task: str, train: list[Instance]) -> Network:
         cloze = self.lexicon if isinstance(self.lexicon, Cloze) else None
         cues = cues_of(train, cloze, self.device) if self.settings.weighs_cues else []
         seen = {name for rows in cues for row in rows for name in row}
-        names = sorted(seen.union(cue_weights.starting(task, cloze=cloze is not None)))
+        names = sorted(seen.union(initial_weights(task, cloze=cloze is not None)))
         with seeded(self.schedule.seed):
             network = new_network(self.settings, self.lexicon, task, names)
         if isinstance(network, Linear):
@@ -107,8 +106,10 @@ class Trainer:
         return network
 
 
-def _surprise(network: Network, questions: list[Question]) -> torch.Tensor:
-    """Each question's cross entropy. Of several right answers, any will do."""
-    chances = network(questions).float().log_softmax(1)
-    wrong = torch.tensor([[at not in question.right for at in range(chances.shape[1])] for question in questions])
-    return -chances.masked_fill(wrong.to(chances.device), -torch.inf).logsumexp(1)
+def _cross_entropy(network: Network, instances: list[Instance]) -> torch.Tensor:
+    """Each instance's cross entropy. Of several right answers, any will do."""
+    probabilities = network(instances).float().log_softmax(1)
+    wrong = torch.tensor(
+        [[at not in instance.right for at in range(probabilities.shape[1])] for instance in instances]
+    )
+    return -probabilities.masked_fill(wrong.to(probabilities.device), -torch.inf).logsumexp(1)

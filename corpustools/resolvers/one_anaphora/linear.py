@@ -9,32 +9,31 @@ from torch.nn.utils.rnn import pad_sequence
 
 from ...training.devices import Device
 from .cloze import Cloze, Guess
-from .detection_cues import Cues, detection_cues
-from .examples import Question
+from .cues import Cues, detection_cues, none_cues, noun_cues
+from .examples import Instance
 from .networks import Network
 from .occurrences import Occurrence
-from .selection_cues import none_cues, noun_cues
 
 _NO_OPTION = -1e4
 
 
-def cues_of(questions: Sequence[Question], cloze: Cloze | None, device: Device) -> list[list[Cues]]:
-    """Each question's cues, for none and for each option. Detection guesses only where a template matches."""
-    guessed = [question.one for question in questions if question.one.template or not question.detects]
+def cues_of(instances: Sequence[Instance], cloze: Cloze | None, device: Device) -> list[list[Cues]]:
+    """Each instance's cues, for none and for each option. Detection guesses only where a template matches."""
+    guessed = [instance.one for instance in instances if instance.one.template or not instance.detects]
     guesses = dict(zip(guessed, cloze.guesses(guessed, device), strict=True)) if cloze else {}
-    return [_cues(question, guesses.get(question.one)) for question in questions]
+    return [_cues(instance, guesses.get(instance.one)) for instance in instances]
 
 
-def _cues(question: Question, guess: Guess | None) -> list[Cues]:
-    if question.detects:
-        return [{}, detection_cues(question.one) | (guess.detection_cues() if guess else {})]
-    nouns = noun_cues(question.one)
-    options = [nouns[at] | (guess.noun_cues(at) if guess else {}) for at in question.options]
-    return [none_cues(question.one) | (guess.none_cues() if guess else {}), *options]
+def _cues(instance: Instance, guess: Guess | None) -> list[Cues]:
+    if instance.detects:
+        return [{}, detection_cues(instance.one) | (guess.detection_cues() if guess else {})]
+    nouns = noun_cues(instance.one)
+    options = [nouns[at] | (guess.noun_cues(at) if guess else {}) for at in instance.options]
+    return [none_cues(instance.one) | (guess.none_cues() if guess else {}), *options]
 
 
 class Linear(Network):
-    """A cue that is not among `names` is ignored. Questions are `prepare`d before they are asked."""
+    """A cue that is not among `names` is ignored. Instances are `prepare`d before they are asked."""
 
     start: torch.Tensor
 
@@ -46,16 +45,16 @@ class Linear(Network):
         self.change = nn.Parameter(torch.zeros(len(names)))
         self._inputs: WeakKeyDictionary[Occurrence, torch.Tensor] = WeakKeyDictionary()
 
-    def prepare(self, questions: Sequence[Question], cues: Sequence[list[Cues]]) -> None:
-        for question, rows in zip(questions, cues, strict=True):
-            self._inputs[question.one] = torch.tensor(
+    def prepare(self, instances: Sequence[Instance], cues: Sequence[list[Cues]]) -> None:
+        for instance, rows in zip(instances, cues, strict=True):
+            self._inputs[instance.one] = torch.tensor(
                 [[row.get(name, 0.0) for name in self.columns] for row in rows]
             )
 
-    def forward(self, questions: list[Question]) -> torch.Tensor:
-        inputs = pad_sequence([self._inputs[question.one] for question in questions], batch_first=True)
+    def forward(self, instances: list[Instance]) -> torch.Tensor:
+        inputs = pad_sequence([self._inputs[instance.one] for instance in instances], batch_first=True)
         logits = (inputs.to(self.place) * (self.start + self.change)).sum(2)
-        last = torch.tensor([[len(question.options)] for question in questions])
+        last = torch.tensor([[len(instance.options)] for instance in instances])
         return logits.masked_fill((torch.arange(logits.shape[1]) > last).to(self.place), _NO_OPTION)
 
     def penalty(self) -> torch.Tensor:

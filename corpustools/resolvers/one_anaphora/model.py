@@ -12,16 +12,15 @@ from ...training.encoders import Encoder
 from ...training.entries import entry
 from ...training.folder import CARD, write_card
 from ...training.loop import infer
-from ...training.weights import check_units, load_weights, save_weights
-from . import cue_weights
+from ...training.weights import check_hidden_size, load_weights, save_weights
 from .cloze import Cloze
-from .examples import Question, groups
+from .cues import PRIOR_SD, initial_weights
+from .examples import Instance, groups
 from .linear import Linear, cues_of
 from .networks import Bert, BiLstm, Mlp, Network
-from .occurrences import Occurrence
+from .occurrences import Occurrence, Prediction
 from .settings import DETECTION, SELECTION, TASK, Settings
 from .vectors import Vectors
-from .verdicts import Verdict
 
 Lexicon = Vectors | Encoder | Cloze | None
 """What a model knows of words before it is trained. It is the same for both tasks, and for all folds."""
@@ -32,7 +31,7 @@ def new_network(settings: Settings, lexicon: Lexicon, task: str, cues: Sequence[
         return (Mlp if settings.model == "mlp" else BiLstm)(lexicon, settings.hidden or 0)
     if isinstance(lexicon, Encoder):
         return Bert(lexicon, settings.max_length or 0)
-    return Linear(cues, cue_weights.starting(task, cloze=lexicon is not None), cue_weights.SPREAD[task])
+    return Linear(cues, initial_weights(task, cloze=lexicon is not None), PRIOR_SD[task])
 
 
 @dataclass(frozen=True)
@@ -41,27 +40,27 @@ class Model:
     lexicon: Lexicon
     networks: Mapping[str, Network]
 
-    def verdicts(
+    def predictions(
         self, ones: Sequence[Occurrence], device: Device, given: Container[Occurrence] = ()
-    ) -> list[Verdict]:
+    ) -> list[Prediction]:
         """Antecedents are weighed for the detected anaphors, and for those `given`."""
-        logits = self._logits(DETECTION, [Question(one, (one.at,)) for one in ones], device)
-        verdicts = {
-            one: Verdict((own[1] - own[0]).sigmoid().item(), {}) for one, own in zip(ones, logits, strict=True)
+        logits = self._logits(DETECTION, [Instance(one, (one.at,)) for one in ones], device)
+        predictions = {
+            one: Prediction((own[1] - own[0]).sigmoid().item(), {}) for one, own in zip(ones, logits, strict=True)
         }
-        asked = [one for one in ones if verdicts[one].accepts or one in given]
-        questions = [Question(one, options) for one in asked for options in groups(one, self.settings.weighs_cues)]
+        asked = [one for one in ones if predictions[one].accepts or one in given]
+        instances = [Instance(one, options) for one in asked for options in groups(one, self.settings.weighs_cues)]
         margins: dict[Occurrence, dict[int, float]] = {one: {} for one in ones}
-        for question, own in zip(questions, self._logits(SELECTION, questions, device), strict=True):
-            margins[question.one].update(zip(question.options, (own[1:] - own[0]).tolist(), strict=False))
-        return [verdicts[one]._replace(margins=margins[one]) for one in ones]
+        for instance, own in zip(instances, self._logits(SELECTION, instances, device), strict=True):
+            margins[instance.one].update(zip(instance.options, (own[1:] - own[0]).tolist(), strict=False))
+        return [predictions[one]._replace(margins=margins[one]) for one in ones]
 
-    def _logits(self, task: str, questions: list[Question], device: Device) -> list[torch.Tensor]:
+    def _logits(self, task: str, instances: list[Instance], device: Device) -> list[torch.Tensor]:
         network = self.networks[task]
         if isinstance(network, Linear):
             cloze = self.lexicon if isinstance(self.lexicon, Cloze) else None
-            network.prepare(questions, cues_of(questions, cloze, device))
-        return infer(network, questions, network, device)
+            network.prepare(instances, cues_of(instances, cloze, device))
+        return infer(network, instances, network, device)
 
     def save(self, folder: Path, about: Mapping[str, Any]) -> None:
         if isinstance(self.lexicon, Vectors):
@@ -79,7 +78,7 @@ class Model:
     @classmethod
     def load(cls, folder: Path, card: Mapping[str, Any]) -> "Model":
         settings = entry(card, "settings", Settings, folder / CARD)
-        check_units(settings.hidden or 0, folder)
+        check_hidden_size(settings.hidden or 0, folder)
         lexicon, networks = _stored_lexicon(folder, settings), {}
         for task in (DETECTION, SELECTION):
             cues = entry(card, f"cues.{task}", list[str], folder / CARD) if settings.weighs_cues else ()

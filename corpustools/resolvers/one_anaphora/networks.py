@@ -1,4 +1,4 @@
-"""The paper's three classifiers (section 5.2.3). Each answers questions with one option: no or yes."""
+"""The paper's three classifiers (section 5.2.3). Each answers instances with one option: no or yes."""
 
 from copy import deepcopy
 
@@ -7,15 +7,15 @@ from torch import nn
 from torch.nn.utils.rnn import pad_sequence
 
 from ...training.encoders import Encoder
-from .examples import Question
-from .passages import passage
+from .cloze import passage
+from .examples import Instance
 from .vectors import Vectors
 
 _DROPOUT = 0.5
 
 
 class Network(nn.Module):
-    """`forward` gives a row of logits for each question."""
+    """`forward` gives a row of logits for each instance."""
 
     @property
     def place(self) -> torch.device:
@@ -26,11 +26,11 @@ class Network(nn.Module):
         return 0.0
 
 
-def _embedded(vectors: Vectors, question: Question) -> tuple[torch.Tensor, list[int]]:
+def _embedded(vectors: Vectors, instance: Instance) -> tuple[torch.Tensor, list[int]]:
     """The context's vectors, and where the anaphor and the option are among them."""
-    context = question.context
-    marks = [question.one.at - context.start, question.options[0] - context.start]
-    return vectors.of(question.one.words[at].text for at in context), marks
+    context = instance.context
+    marks = [instance.one.at - context.start, instance.options[0] - context.start]
+    return vectors.of(instance.one.words[at].text for at in context), marks
 
 
 class Mlp(Network):
@@ -41,8 +41,8 @@ class Mlp(Network):
         self.vectors = vectors
         self.layers = nn.Sequential(nn.Linear(3 * vectors.size, hidden), nn.Sigmoid(), nn.Linear(hidden, 2))
 
-    def forward(self, questions: list[Question]) -> torch.Tensor:
-        embedded = (_embedded(self.vectors, question) for question in questions)
+    def forward(self, instances: list[Instance]) -> torch.Tensor:
+        embedded = (_embedded(self.vectors, instance) for instance in instances)
         pooled = [torch.cat([words.sum(0), *words[marks]]) for words, marks in embedded]
         return self.layers(torch.stack(pooled).to(self.place))
 
@@ -60,9 +60,9 @@ class BiLstm(Network):
         self.onwards, self.backwards = (nn.LSTM(hidden, hidden, batch_first=True) for _ in range(2))
         self.predict = nn.Sequential(nn.LayerNorm(4 * hidden), nn.Dropout(_DROPOUT), nn.Linear(4 * hidden, 2))
 
-    def forward(self, questions: list[Question]) -> torch.Tensor:
+    def forward(self, instances: list[Instance]) -> torch.Tensor:
         inputs, places = [], []
-        for words, marks in (_embedded(self.vectors, question) for question in questions):
+        for words, marks in (_embedded(self.vectors, instance) for instance in instances):
             inputs.append(torch.cat([words, nn.functional.one_hot(torch.tensor(marks), len(words)).T], 1))
             places.append(marks)
         ahead = torch.tensor(places)
@@ -86,15 +86,15 @@ class Bert(Network):
         self.room = min(max_length, encoder.capacity)
         self.predict = nn.Linear(encoder.model.config.hidden_size, 2)
 
-    def forward(self, questions: list[Question]) -> torch.Tensor:
-        options = [question.one.words[question.options[0]].text for question in questions]
-        contexts = [self._context(*pair) for pair in zip(questions, options, strict=True)]
+    def forward(self, instances: list[Instance]) -> torch.Tensor:
+        options = [instance.one.words[instance.options[0]].text for instance in instances]
+        contexts = [self._context(*pair) for pair in zip(instances, options, strict=True)]
         fitting = {"padding": True, "padding_side": "right", "truncation": True, "max_length": self.room}
         batch = self.tokenizer(contexts, options, **fitting, return_tensors="pt")
         return self.predict(self.encoder(**batch.to(self.place)).last_hidden_state[:, 0])
 
-    def _context(self, question: Question, option: str) -> str:
-        one = question.one
-        marked = {question.options[0]: f"* {option} *", one.at: f"[ {one.words[one.at].text} ]"}
+    def _context(self, instance: Instance, option: str) -> str:
+        one = instance.one
+        marked = {instance.options[0]: f"* {option} *", one.at: f"[ {one.words[one.at].text} ]"}
         room = self.room - len(self.tokenizer(["."], [option])["input_ids"][0])
-        return passage(one, question.context, marked, self.tokenizer, room)
+        return passage(one, instance.context, marked, self.tokenizer, room)

@@ -16,12 +16,10 @@ from ...tables.rows import Rows
 from ...tables.writing import write_table
 from ...training import require_torch
 from ...training.folder import building, fingerprint
-from .examples import Example
-from .figures import Judged, figures
-from .folds import Fold, fold, held_out_documents
-from .reading import read_data
+from .examples import Example, read_data
+from .folds import Fold, Predicted, figures, fold, held_out_documents
+from .occurrences import COLUMNS, link
 from .settings import chosen_settings
-from .verdicts import COLUMNS, link
 
 if TYPE_CHECKING:
     from .fitting import Trainer
@@ -102,13 +100,13 @@ def train_one_anaphora(
     return result
 
 
-def _judged(trainer: "Trainer", folds: list[Fold], folder: Path) -> list[list[Judged]]:
-    """Each fold's held-out examples with their verdicts. The last share of the progress is the kept model's."""
+def _judged(trainer: "Trainer", folds: list[Fold], folder: Path) -> list[list[Predicted]]:
+    """Each fold's held-out examples with their predictions. The last share of the progress is the kept model's."""
     judged = []
     for number, own in enumerate(folds):
         with notes.share_of_progress(number, len(folds) + 1):
-            verdicts = trainer.held_out(own, folder / f"fold-{number + 1}")
-        judged.append(list(zip(own.test, verdicts, strict=True)))
+            predictions = trainer.held_out(own, folder / f"fold-{number + 1}")
+        judged.append(list(zip(own.test, predictions, strict=True)))
     return judged
 
 
@@ -128,10 +126,12 @@ def _content(example: Example) -> list[object]:
     return [example.one.doc, example.one.anaphor, words, example.is_anaphor, sorted(example.antecedents or ())]
 
 
-def _report(folds: list[list[Judged]], corpus: Corpus, seed: int, folder: Path) -> dict[str, Any]:
+def _report(folds: list[list[Predicted]], corpus: Corpus, seed: int, folder: Path) -> dict[str, Any]:
     """Writes the held-out predictions and each document's fold, and gives the figures of all folds together."""
     numbered = [(number, *pair) for number, judged in enumerate(folds, 1) for pair in judged]
-    rows = [(*link(example.one, verdict), number) for number, example, verdict in numbered if verdict.accepts]
+    rows = [
+        (*link(example.one, prediction), number) for number, example, prediction in numbered if prediction.accepts
+    ]
     write_table(Rows((*COLUMNS, "fold"), rows), folder / "held-out.tsv", None)
     places = {example.one.doc: number for number, example, _ in numbered}
     write_table(Rows(("doc", "fold"), places.items()), folder / "folds.tsv", None)

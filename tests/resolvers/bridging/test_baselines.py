@@ -2,7 +2,7 @@ import pytest
 
 import corpustools
 from corpustools.resolvers.bridging.features import MOST_FEATURES, features_of
-from corpustools.resolvers.bridging.questions import Question
+from corpustools.resolvers.bridging.pairs import Instance
 
 
 def noun(form, particle, head):
@@ -52,7 +52,7 @@ def test_a_corpus_without_dependencies_is_refused_where_they_are_needed(run, wri
 def test_features_name_the_path_the_particle_and_the_distance(house):
     (document,) = corpustools.Corpus(house)
     links = [("h-1:4-6", "h-1:0-2"), ("h-1:2-4", "h-1:4-6"), ("h-1:2-4", "h-1:0-2"), ("h-2:0-2", "h-1:0-2")]
-    found = features_of(Question.of(document, links))
+    found = features_of(Instance.of(document, links))
     assert {"path=D↑", "antecedent.marker=の", "anaphor.marker=を", "units=+2", "sentences=0"} <= set(found[0])
     assert {"path=P↓", "units=-1"} <= set(found[1])
     assert "path=D↑P↓" in found[2]

@@ -11,8 +11,8 @@ GOLD = np.eye(4)[np.random.default_rng(0).integers(4, size=200)].ravel()
 
 @pytest.mark.parametrize(("scale", "null_lead"), [(1, 0), (30, 0), (1, 0.9)])
 def test_outputs_that_only_rank_within_an_anaphor_become_right_scores(scale, null_lead):
-    chance = np.random.default_rng(1)
-    raw = scale * (GOLD + null_lead * NULL + chance.normal(0, 0.05, 800) + chance.normal(0, 5, 200)[ANAPHOR])
+    rng = np.random.default_rng(1)
+    raw = scale * (GOLD + null_lead * NULL + rng.normal(0, 0.05, 800) + rng.normal(0, 5, 200)[ANAPHOR])
     outputs = Outputs.of(ANAPHOR, NULL, raw)
     scores = Calibration.fitted(outputs, GOLD).scores(outputs)
     figures = bridging_metrics(ANAPHOR, NULL, GOLD, scores)

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from corpustools.model.document import Document, Piece, Sentence, Token
-from corpustools.resolvers.bridging.questions import Question
+from corpustools.resolvers.bridging.examples import Subwords, windows
+from corpustools.resolvers.bridging.pairs import Instance
 from corpustools.resolvers.bridging.settings import Settings
-from corpustools.resolvers.bridging.subwords import Subwords, windows
 
 torch = pytest.importorskip("torch")
 
@@ -25,7 +25,7 @@ def model_of(encoder, **settings):
     return BridgingModel.new(Settings(str(encoder), hidden=8, dropout=0, **settings), [])
 
 
-TWO_ANAPHORS = Question.of(
+TWO_ANAPHORS = Instance.of(
     document("家 の 屋根 が 赤い"),
     [(anaphor, other) for anaphor in ("s0:2-4", "s0:4-5") for other in ("s0:0-2", "[Writer]", "[NULL]")],
 )
@@ -44,13 +44,13 @@ def test_the_scorer_is_equation_2():
 
 
 def test_mse_is_equation_3(encoder):
-    example = model_of(encoder, loss="mse").preparing.example(TWO_ANAPHORS, GOLD)
+    example = model_of(encoder, loss="mse").preprocessor.example(TWO_ANAPHORS, GOLD)
     by_hand = (0.25 + 0.0225 + 0.81 + 0.09 + 4 + 0.81) / 6
     assert summed_loss([torch.tensor(SCORES)], [example]).item() / example.terms == pytest.approx(by_hand)
 
 
 def test_the_ranking_loss_is_the_papers_sum_over_two_antecedents_of_one_anaphor(encoder):
-    example = model_of(encoder).preparing.example(TWO_ANAPHORS, GOLD)
+    example = model_of(encoder).preprocessor.example(TWO_ANAPHORS, GOLD)
     formula = sum(
         max(0, np.sign(GOLD[a] - GOLD[c]) * (-(SCORES[a] - SCORES[c]) + (GOLD[a] - GOLD[c])))
         for rows in ([0, 1, 2], [3, 4, 5])
@@ -90,10 +90,10 @@ def test_windows_cover_every_subword():
 def test_in_a_long_document_each_pair_reads_its_own_words(encoder):
     model, letters = model_of(encoder, max_length=16), "abcdefghijklmnopqrstuvwxyz"
     asked = list(itertools.permutations(range(26), 2))
-    question = Question.of(
+    instance = Instance.of(
         document(" ".join(letters), after=" "), [(f"s0:{b}-{b + 1}", f"s0:{a}-{a + 1}") for b, a in asked]
     )
-    example = model.preparing.example(question)
+    example = model.preprocessor.example(instance)
     assert {len(window) for window in example.windows} == {16}
     ids = [example.windows[window][place] for window, (place,) in example.slots]
     expected = model.encoder.tokenizer.convert_tokens_to_ids(list(letters))
@@ -105,9 +105,9 @@ def test_in_a_long_document_each_pair_reads_its_own_words(encoder):
 
 def test_a_documents_scores_do_not_depend_on_its_batch(encoder):
     model = model_of(encoder, max_length=20)
-    long = Question.of(
+    long = Instance.of(
         document("家 の 屋根 が 赤い " * 5 + "家"), [("s0:25-26", "s0:0-1"), ("s0:2-3", "[Reader]")]
     )
-    examples = [model.preparing.example(question) for question in (long, TWO_ANAPHORS)]
+    examples = [model.preprocessor.example(instance) for instance in (long, TWO_ANAPHORS)]
     for together, example in zip(model.network(examples), examples, strict=True):
         assert together.tolist() == pytest.approx(model.network([example])[0].tolist(), abs=1e-6)

@@ -1,11 +1,11 @@
 import pytest
 
 import corpustools
-from corpustools.resolvers.one_anaphora.augmenting import made_examples
+from corpustools.resolvers.one_anaphora.examples import synthetic_examples
 
 
 def made(path):
-    examples = made_examples(next(iter(corpustools.Corpus(path))))
+    examples = synthetic_examples(next(iter(corpustools.Corpus(path))))
     return [(own.one.text(own.one.sentence), *own.antecedents) for own in examples]
 
 

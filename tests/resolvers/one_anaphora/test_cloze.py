@@ -2,8 +2,7 @@ import pytest
 
 torch = pytest.importorskip("torch")
 
-from corpustools.resolvers.one_anaphora.cloze import Cloze  # noqa: E402
-from corpustools.resolvers.one_anaphora.passages import passage  # noqa: E402
+from corpustools.resolvers.one_anaphora.cloze import Cloze, passage  # noqa: E402
 from corpustools.training.devices import Device  # noqa: E402
 from corpustools.training.encoders import Encoder  # noqa: E402
 
@@ -19,8 +18,10 @@ def test_a_nouns_chance_is_that_of_both_its_numbers_among_all_words_but_one(enco
     longer = last_one("It/PRP took/VBD a/DT pen/NN in/IN town/NN ./.", *SHORT)
     guess, _ = Cloze(encoder, 300).guesses([last_one(*SHORT), longer], Device.choose("cpu"))
     batch = encoder.tokenizer("She sold a mug . He kept the red [MASK] .", return_tensors="pt")
-    chances = encoder.model(**batch).logits[0, 10].softmax(0).tolist()
-    mug, mugs, one, ones = (chances[encoder.tokenizer.vocab[word]] for word in ("mug", "mugs", "one", "ones"))
+    probabilities = encoder.model(**batch).logits[0, 10].softmax(0).tolist()
+    mug, mugs, one, ones = (
+        probabilities[encoder.tokenizer.vocab[word]] for word in ("mug", "mugs", "one", "ones")
+    )
     assert torch.tensor(guess.nouns[3]).exp().item() == pytest.approx((mug + mugs) / (1 - one - ones), rel=1e-4)
 
 

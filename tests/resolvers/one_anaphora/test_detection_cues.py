@@ -1,7 +1,6 @@
 import pytest
 
-from corpustools.resolvers.one_anaphora.cue_weights import DETECTION
-from corpustools.resolvers.one_anaphora.detection_cues import detection_cues
+from corpustools.resolvers.one_anaphora.cues import DETECTION_WEIGHTS, detection_cues
 
 
 @pytest.mark.parametrize(
@@ -22,4 +21,4 @@ from corpustools.resolvers.one_anaphora.detection_cues import detection_cues
 )
 def test_the_starting_weights_follow_the_guidelines(last_one, sentence, is_anaphor):
     cues = detection_cues(last_one(sentence))
-    assert (sum(DETECTION.get(name, 0) * value for name, value in cues.items()) > 0) == is_anaphor
+    assert (sum(DETECTION_WEIGHTS.get(name, 0) * value for name, value in cues.items()) > 0) == is_anaphor

@@ -2,11 +2,14 @@ import random
 from dataclasses import replace
 
 import corpustools
-from corpustools.resolvers.one_anaphora.examples import balanced, detection_questions, selection_questions
-from corpustools.resolvers.one_anaphora.figures import figures
-from corpustools.resolvers.one_anaphora.folds import fold, held_out_documents
-from corpustools.resolvers.one_anaphora.reading import read_data
-from corpustools.resolvers.one_anaphora.verdicts import Verdict
+from corpustools.resolvers.one_anaphora.examples import (
+    balanced,
+    detection_instances,
+    read_data,
+    selection_instances,
+)
+from corpustools.resolvers.one_anaphora.folds import figures, fold, held_out_documents
+from corpustools.resolvers.one_anaphora.occurrences import Prediction
 
 STEPS = ("detection", "selection", "pipeline")
 
@@ -42,16 +45,16 @@ def test_five_folds_are_70_10_20(shop):
 
 def test_balancing_keeps_each_positive_and_as_many_negatives(shop):
     examples = read_data(corpustools.Corpus(shop[0]), [shop[1]]).examples
-    questions = selection_questions(examples, together=False)
-    assert len(questions) == 6 * (2 + 3 * 3)  # the noun, town, and after the first an hour
-    assert sorted(question.right for question in balanced(questions, 0)) == [(0,)] * 24 + [(1,)] * 24
-    assert len(balanced(detection_questions(examples[1:]), 0)) == 46
+    instances = selection_instances(examples, together=False)
+    assert len(instances) == 6 * (2 + 3 * 3)  # the noun, town, and after the first an hour
+    assert sorted(instance.right for instance in balanced(instances, 0)) == [(0,)] * 24 + [(1,)] * 24
+    assert len(balanced(detection_instances(examples[1:]), 0)) == 46
 
 
 def test_selection_is_scored_on_true_anaphors_and_the_pipeline_on_detected_ones(shop):
     corpus = corpustools.Corpus(shop[0])
     examples = read_data(corpus, [shop[1]]).examples[1:]  # the first anaphor is left out
-    judged = [(own, Verdict(float(own.one.doc == "d1"), dict.fromkeys(own.heads, 1.0))) for own in examples]
+    judged = [(own, Prediction(float(own.one.doc == "d1"), dict.fromkeys(own.heads, 1.0))) for own in examples]
     result = figures(judged, corpus, 0)
     counts = {step: [result["all"][step][key] for key in ("right", "predicted", "gold")] for step in STEPS}
     assert counts == {"detection": [4, 8, 23], "selection": [23, 23, 23], "pipeline": [4, 8, 23]}
@@ -62,6 +65,6 @@ def test_selection_is_scored_on_true_anaphors_and_the_pipeline_on_detected_ones(
 def test_the_balanced_setting_has_as_many_other_uses_as_anaphors(shop):
     corpus = corpustools.Corpus(shop[0])
     examples = read_data(corpus, [shop[1]]).examples
-    judged = [(own, Verdict(1.0, {})) for own in examples if own.one.doc == "d0" or not own.is_anaphor]
+    judged = [(own, Prediction(1.0, {})) for own in examples if own.one.doc == "d0" or not own.is_anaphor]
     result = figures(judged, corpus, 0)
     assert [result[setting]["detection"]["precision"] for setting in ("all", "balanced")] == [4 / 28, 0.5]

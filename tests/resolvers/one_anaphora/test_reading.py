@@ -1,7 +1,7 @@
 import pytest
 
 import corpustools
-from corpustools.resolvers.one_anaphora.reading import read_data
+from corpustools.resolvers.one_anaphora.examples import read_data
 
 HEADER = "anaphor\tantecedent\n"
 LINK = "d0.2:4-5\td0.1:3-4\n"

@@ -7,21 +7,21 @@ from corpustools import InputError
 torch = pytest.importorskip("torch")
 models = pytest.importorskip("gensim.models")
 
-from corpustools.resolvers.one_anaphora import fasttext, vectors  # noqa: E402
+from corpustools.resolvers.one_anaphora import vectors  # noqa: E402
 
 VEC = "3 2\nthe 3 4 \nLeeds 0 2 \nmug -1 0 \n"
 
 
 @pytest.mark.parametrize(("name", "content"), [("a.vec", VEC), ("a.vec.gz", gzip.compress(VEC.encode(), mtime=0))])
 def test_a_vec_file_gives_unit_vectors_in_the_words_own_case_or_the_lower(write, tmp_path, name, content):
-    fasttext.published_vectors(write(name, content), []).save(tmp_path)
+    vectors.published_vectors(write(name, content), []).save(tmp_path)
     found = vectors.Vectors.load(tmp_path).of(["The", "unknown", "Leeds"])
     assert torch.allclose(found, torch.tensor([[0.6, 0.8], [0, 0], [0, 1]]))
 
 
 def test_a_rare_word_is_kept_only_if_the_data_has_it(write, monkeypatch):
-    monkeypatch.setattr(fasttext, "KEPT", 1)
-    assert fasttext.published_vectors(write("a.vec", VEC), ["Mug"]).words == ["the", "mug"]
+    monkeypatch.setattr(vectors, "KEPT", 1)
+    assert vectors.published_vectors(write("a.vec", VEC), ["Mug"]).words == ["the", "mug"]
 
 
 @pytest.mark.parametrize("packed", [False, True])
@@ -32,7 +32,7 @@ def test_a_bin_file_gives_fasttexts_vectors_also_for_a_new_word(write, tmp_path,
     path = write("a.bin.gz", gzip.compress(path.read_bytes())) if packed else path
     words = ["walking", "walked"]  # each trigram of the second is in a known word
     expected = torch.nn.functional.normalize(torch.tensor(peer.wv[words]))
-    assert torch.allclose(fasttext.published_vectors(path, []).of(words), expected, atol=0.01)
+    assert torch.allclose(vectors.published_vectors(path, []).of(words), expected, atol=0.01)
 
 
 @pytest.mark.parametrize(
@@ -40,11 +40,11 @@ def test_a_bin_file_gives_fasttexts_vectors_also_for_a_new_word(write, tmp_path,
 )
 def test_another_file_is_refused(write, content):
     with pytest.raises(InputError, match=r"a\.vec(, line 1)?: these are no fastText"):
-        fasttext.published_vectors(write("a.vec", content), [])
+        vectors.published_vectors(write("a.vec", content), [])
 
 
 def test_of_a_word_that_comes_twice_the_first_vector_counts(write):
-    found = fasttext.published_vectors(write("a.vec", "3 2\r\nthe 3 4\r\nthe 1 0\r\nmug 0 1\r\n\r\n"), [])
+    found = vectors.published_vectors(write("a.vec", "3 2\r\nthe 3 4\r\nthe 1 0\r\nmug 0 1\r\n\r\n"), [])
     assert (found.words, found.table.tolist()) == (["the", "mug"], [[3, 4], [0, 1]])
 
 
@@ -53,7 +53,7 @@ def test_of_a_word_that_comes_twice_the_first_vector_counts(write):
 )
 def test_a_vector_that_is_cut_short_or_no_number_is_refused(write, values, cause):
     with pytest.raises(InputError, match=cause):
-        fasttext.published_vectors(write("a.vec", f"2 2\nthe 3 4\nmug {values}\n"), [])
+        vectors.published_vectors(write("a.vec", f"2 2\nthe 3 4\nmug {values}\n"), [])
 
 
 def test_a_bin_file_that_is_cut_short_anywhere_is_refused(write, tmp_path):
@@ -62,4 +62,4 @@ def test_a_bin_file_that_is_cut_short_anywhere_is_refused(write, tmp_path):
     whole = (tmp_path / "a.bin").read_bytes()
     for end in range(0, len(whole) - 40, 3):  # the last bytes are the output layer, which is not read
         with pytest.raises(InputError, match="no fastText"):
-            fasttext.published_vectors(write("a.bin", whole[:end]), [])
+            vectors.published_vectors(write("a.bin", whole[:end]), [])

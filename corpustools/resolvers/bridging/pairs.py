@@ -1,4 +1,4 @@
-"""A document with the pairs that are asked about it, from a table or from the candidate rules."""
+"""A document's candidate pairs, from a table or from the rules of `pairs`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -25,7 +25,7 @@ Links = tuple[Table, list[str], list[str]]
 
 
 @dataclass(frozen=True)
-class Question:
+class Instance:
     """`rows` are the pairs' places in their table."""
 
     document: Document
@@ -33,7 +33,7 @@ class Question:
     rows: list[int]
 
     @classmethod
-    def of(cls, document: Document, links: Sequence[tuple[str, str]], rows: Sequence[int] = ()) -> "Question":
+    def of(cls, document: Document, links: Sequence[tuple[str, str]], rows: Sequence[int] = ()) -> "Instance":
         places = {
             address: tuple(
                 Piece(document.sentence_index[p.sentence], p.start, p.end) for p in parse_address(address)
@@ -50,7 +50,7 @@ class Question:
         return max((abs(anaphor[0].sentence - other[0].sentence) for anaphor, other in in_text), default=0)
 
 
-def questions_of(corpus: Corpus, tables: Sequence[Links]) -> list[list[Question]]:
+def read_instances(corpus: Corpus, tables: Sequence[Links]) -> list[list[Instance]]:
     """Each table's rows by document, checked against the corpus, which is read once."""
     wanted = sentences_of(address for _, anaphors, antecedents in tables for address in (*anaphors, *antecedents))
     documents = {document.id: document for document in corpus.map(partial(_if_asked, wanted)) if document}
@@ -63,7 +63,7 @@ def _if_asked(wanted: frozenset[str], document: Document) -> Document | None:
     return None if wanted.isdisjoint(document.sentence_index) else document
 
 
-def _by_document(links: Links, passages: Passages, documents: dict[str, Document]) -> list[Question]:
+def _by_document(links: Links, passages: Passages, documents: dict[str, Document]) -> list[Instance]:
     table, anaphors, antecedents = links
     read = passages.rows_read(anaphors)
     passages.checked_links(table.take(read), [anaphors[row] for row in read], [antecedents[row] for row in read])
@@ -78,6 +78,6 @@ def _by_document(links: Links, passages: Passages, documents: dict[str, Document
         if len(listed) > PAIRS.value:
             raise table.error(listed[PAIRS.value], f"{name}: {PAIRS.cause}")
     return [
-        Question.of(documents[name], [(anaphors[row], antecedents[row]) for row in listed], listed)
+        Instance.of(documents[name], [(anaphors[row], antecedents[row]) for row in listed], listed)
         for name, listed in rows.items()
     ]
