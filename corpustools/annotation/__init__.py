@@ -1,14 +1,12 @@
 """Collecting judgments in the browser. Only `serve_study` needs the extra `annotate`."""
 
-from .annotators import study_links
-from .codes import verify_codes
-from .creating import create_study
-from .exclusion import exclude_annotators
-from .exporting import export_study
-from .serving import serve_study
-from .status import study_status
-from .store import backup_study
-from .wording import status_summary
+from .annotators import study_links, verify_codes
+from .assignments import exclude_annotators
+from .creation import create_study
+from .export import export_study
+from .server import serve_study
+from .status import status_summary, study_status
+from .study import backup_study
 
 __all__ = [
     "backup_study",

@@ -9,13 +9,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from . import pool
-from .annotators import annotator_with
+from . import assignments
+from .annotators import annotator_with, completion_code, earlier_codes
 from .answers import Answer, is_right
-from .choices import time_of_choice
-from .codes import completion_code, earlier_codes
-from .refusals import Refusal
-from .store import Study
+from .study import Refusal, Study, time_of_choice
 
 View = dict[str, Any]
 
@@ -68,7 +65,7 @@ def practise(study: Study, token: str, number: int, antecedents: Sequence[str], 
 def leave(study: Study, token: str) -> None:
     """The page has been closed, so the time from now on is not spent on its question."""
     with _working(study, token) as annotator:
-        pool.stop_clock(study, annotator, time.time())
+        assignments.stop_clock(study, annotator, time.time())
 
 
 def answer(
@@ -87,7 +84,11 @@ def answer(
     """
     with _working(study, token) as annotator:
         held = study.row("SELECT * FROM assignments WHERE ticket = ? AND annotator = ?", ticket, annotator["id"])
-        if held is None or annotator["practised"] < study.settings.practice or not pool.has_place(study, held):
+        if (
+            held is None
+            or annotator["practised"] < study.settings.practice
+            or not assignments.has_place(study, held)
+        ):
             raise Refusal("stale", "this question is not the annotator's, or has gone to others meanwhile")
         given, key = study.checked_answer(held["question"], antecedents, best), study.key(held["question"])
         chosen_at = time_of_choice(chosen_at, held["chosen_at"], differs=given.stored() != held["answer"])
@@ -129,21 +130,21 @@ def _stage(study: Study, annotator: Any, step: int | None, now: float) -> View:
     if not annotator["instructed"] or annotator["practised"] < study.settings.practice:
         return _preparation(study, annotator, now)
     if step is not None and annotator["task_start"] <= step < annotator["answered"]:
-        pool.stop_clock(study, annotator, now)
-        return _question(study, annotator, pool.at_step(study, annotator, step))
-    if assignment := pool.next_assignment(study, annotator, now):
+        assignments.stop_clock(study, annotator, now)
+        return _question(study, annotator, assignments.at_step(study, annotator, step))
+    if assignment := assignments.next_assignment(study, annotator, now):
         return _question(study, annotator, assignment)
     return _waiting(study, annotator, now) or _finish(study, annotator)
 
 
 def _preparation(study: Study, annotator: Any, now: float) -> View:
     """The first question is held during the practice, so that nobody practises for nothing."""
-    find = pool.next_assignment if annotator["instructed"] else pool.first_open_item
+    find = assignments.next_assignment if annotator["instructed"] else assignments.first_open_item
     if find(study, annotator, now) is None:
         return _waiting(study, annotator, now) or {"stage": "full"}
     if not annotator["instructed"]:
         return {"stage": "instructions", "practice": study.settings.practice}
-    pool.stop_clock(study, annotator, now)
+    assignments.stop_clock(study, annotator, now)
     question = study.question(_practice_question(study, annotator["practised"])).shown()
     return {
         "stage": "practice",
@@ -161,7 +162,7 @@ def _question(study: Study, annotator: Any, assignment: Any) -> View:
         "step": assignment["step"],
         "number": assignment["step"] - start,
         "answered": annotator["answered"] - start,
-        "total": pool.last_step(study, annotator) - start,
+        "total": assignments.last_step(study, annotator) - start,
         "question": study.question(assignment["question"]).shown(),
         "answer": assignment["answer"] and Answer.load(assignment["answer"])._asdict(),
     }
@@ -171,7 +172,7 @@ def _waiting(study: Study, annotator: Any, now: float) -> View | None:
     """Items that others hold may yet come back, so a task does not end short while there are any."""
     answered, quota = annotator["answered"], annotator["quota"]
     may_finish = answered > 0 if quota is None else answered >= quota
-    if may_finish or (seconds := pool.seconds_to_wait(study, annotator, now)) is None:
+    if may_finish or (seconds := assignments.seconds_to_wait(study, annotator, now)) is None:
         return None
     return {
         "stage": "waiting",
@@ -201,5 +202,6 @@ def _may_take_another(study: Study, annotator: Any) -> bool:
         return False
     tasks = study.value("SELECT count(*) FROM codes WHERE annotator = ?", annotator["id"])
     return (
-        tasks < study.settings.tasks_per_worker and pool.first_open_item(study, annotator, time.time()) is not None
+        tasks < study.settings.tasks_per_worker
+        and assignments.first_open_item(study, annotator, time.time()) is not None
     )

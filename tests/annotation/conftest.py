@@ -12,8 +12,8 @@ from types import SimpleNamespace
 import pytest
 
 from corpustools.annotation import annotators, create_study, session
-from corpustools.annotation.serving import listening
-from corpustools.annotation.store import open_study
+from corpustools.annotation.server import listening
+from corpustools.annotation.study import open_study
 
 TEXTS = {
     "bridging": ["We bought a house with a garden .", "The roof leaks ."],
@@ -160,7 +160,7 @@ def serve():
     pytest.importorskip("fastapi", reason='the server needs the extra "annotate"')
     import uvicorn
 
-    from corpustools.annotation.web import make_app
+    from corpustools.annotation.app import make_app
 
     with ExitStack() as stack:
 

@@ -7,7 +7,7 @@ import pytest
 import corpustools
 from corpustools import InputError, UsageError
 from corpustools.annotation import backup_study, create_study, export_study, study_status
-from corpustools.annotation.store import open_study
+from corpustools.annotation.study import open_study
 
 
 def questions(path, kind="item"):

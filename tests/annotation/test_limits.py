@@ -8,12 +8,13 @@ import pytest
 
 from corpustools import UsageError
 from corpustools.annotation import study_links, study_status
-from corpustools.annotation.store import open_study
+from corpustools.annotation.study import open_study
 
 pytest.importorskip("fastapi")
 httpx = pytest.importorskip("httpx")
 
-from corpustools.annotation.web import make_app, rates  # noqa: E402
+from corpustools.annotation import app  # noqa: E402
+from corpustools.annotation.app import make_app  # noqa: E402
 
 RATE = "CORPUSTOOLS_MAX_REQUESTS_A_MINUTE"
 
@@ -25,7 +26,7 @@ def clock():
 
 @pytest.fixture
 def six_a_minute(clock):
-    return rates.Allowances(6, lambda: clock[0])
+    return app.RateLimiter(6, lambda: clock[0])
 
 
 def test_a_minutes_requests_pass_at_once_and_are_earned_back_evenly(six_a_minute, clock):
@@ -40,8 +41,8 @@ def test_a_minutes_requests_pass_at_once_and_are_earned_back_evenly(six_a_minute
 
 
 def test_only_so_many_clients_are_remembered_and_a_flooding_one_stays_among_them(six_a_minute):
-    waits = [(six_a_minute.wait(other), six_a_minute.wait("a"))[1] for other in range(2 * rates.MOST_CLIENTS)]
-    assert (waits.count(0), len(six_a_minute.buckets)) == (6, rates.MOST_CLIENTS)
+    waits = [(six_a_minute.wait(other), six_a_minute.wait("a"))[1] for other in range(2 * app.MOST_CLIENTS)]
+    assert (waits.count(0), len(six_a_minute.buckets)) == (6, app.MOST_CLIENTS)
 
 
 def test_a_client_is_a_link_and_at_the_entry_or_without_a_link_an_address(make):
@@ -51,7 +52,7 @@ def test_a_client_is_a_link_and_at_the_entry_or_without_a_link_an_address(make):
 
         def clients(*links, addresses=("here",)):
             requests = ({"path": link, "client": (address, 1)} for link in links for address in addresses)
-            return len({rates.client_of(study, request) for request in requests})
+            return len({app.client_of(study, request) for request in requests})
 
         assert clients(owner, entry, a, b, "/work/0") == 5
         assert clients(f"{a}/view", f"{a}/answer", addresses=("here", "there")) == 1

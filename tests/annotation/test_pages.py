@@ -1,7 +1,7 @@
 """What annotators and owners meet in a long sitting: second thoughts, long texts, renewed links."""
 
 from corpustools.annotation import study_links, verify_codes
-from corpustools.annotation.store import open_study
+from corpustools.annotation.study import open_study
 
 from .driving import PHONE, answered_no, click, press, shows, stored
 

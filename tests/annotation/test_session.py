@@ -6,7 +6,7 @@ import pytest
 
 from corpustools import collect_notes
 from corpustools.annotation import exclude_annotators, export_study, session, study_status, verify_codes
-from corpustools.annotation.refusals import Refusal
+from corpustools.annotation.study import Refusal
 
 GOLD = "".join(f"[[gold]]\ntext = 'check {name} [one]'\nanswer = '[NULL]'\n" for name in "xyz")
 

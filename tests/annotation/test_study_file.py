@@ -16,9 +16,8 @@ import pytest
 from corpustools import InputError
 from corpustools.annotation import adjudication, backup_study, export_study, study_links, study_status
 from corpustools.annotation.annotators import enter
-from corpustools.annotation.layout import FORMAT_VERSION
-from corpustools.annotation.refusals import Refusal
-from corpustools.annotation.store import open_study
+from corpustools.annotation.schema import FORMAT_VERSION
+from corpustools.annotation.study import Refusal, open_study
 
 from .conftest import Annotator
 from .driving import stored

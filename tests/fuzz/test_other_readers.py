@@ -13,7 +13,7 @@ import pytest
 import corpustools
 from corpustools import InputError, UsageError
 from corpustools.annotation import annotators, session
-from corpustools.annotation.store import open_study
+from corpustools.annotation.study import open_study
 
 STORED = Path(__file__).parent.parent / "promises" / "stored"
 TEXT = ["We bought a house with a garden .", "The roof leaks .", "I want a new one ."]
@@ -89,7 +89,7 @@ def test_a_request_is_served_or_refused_as_the_clients_fault(mutations, create, 
     pytest.importorskip("fastapi")
     from starlette.testclient import TestClient
 
-    from corpustools.annotation.web import make_app
+    from corpustools.annotation.app import make_app
 
     path = create(task, write("study.toml", CONFIG))
     owner, entry, own = corpustools.study_links(path, url="http://testserver")["link"].to_pylist()

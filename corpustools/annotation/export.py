@@ -12,9 +12,9 @@ from ..files import PathLike
 from ..model.address import SPECIALS
 from ..tables.rows import LINK_COLUMNS, Row, Rows
 from .answers import Answer
-from .layout import GOLD, ITEM
 from .questions import BRIDGING, Question
-from .store import Settings, Study, read_study
+from .schema import GOLD, ITEM
+from .study import Settings, Study, read_study
 
 _ANSWERS = """
     SELECT question, name, answer, seconds FROM assignments

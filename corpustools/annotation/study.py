@@ -5,6 +5,7 @@ import os
 import shutil
 import sqlite3
 import tempfile
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
@@ -17,10 +18,17 @@ from ..guard import guarded, refuse
 from ..model.document import Sentence, Token
 from ..outputs import private, replacing, temporary_space
 from .answers import Answer, Key, checked_answer
-from .damage import UNREADABLE, find_damage, lacks_columns
-from .layout import APPLICATION_ID, FORMAT_VERSION, MIGRATIONS
 from .questions import Question
-from .refusals import Refusal
+from .schema import APPLICATION_ID, FORMAT_VERSION, MIGRATIONS, UNREADABLE, find_damage, lacks_columns
+
+
+class Refusal(Exception):
+    """`reason` is a key that the page words in its own language; the message is for other clients."""
+
+    def __init__(self, reason: str, message: str) -> None:
+        super().__init__(message)
+        self.reason = reason
+
 
 _WAIT_SECONDS = 10
 
@@ -249,3 +257,17 @@ def backup_study(study: PathLike, copy: PathLike, *, overwrite: bool = False) ->
     """Copy a study to a new file that has every answer so far. It is safe while the study is being served."""
     with read_study(study) as source, new_file(copy) as target:
         source.database.backup(target)
+
+
+def time_of_choice(stated: float | None, last: float | None, *, differs: bool) -> float:
+    """The time to store with a choice, by the server's clock. One that states no time is made now.
+
+    `last` is the time of the stored choice. An earlier choice that `differs` from that one is refused.
+    """
+    now = time.time()
+    chosen_at = now if stated is None else min(stated, now)
+    if last is None or not chosen_at < last <= now:  # a time still to come says that the clock was put back
+        return chosen_at
+    if differs:
+        raise Refusal("outdated", "a later choice has been stored meanwhile")
+    return last

@@ -1,13 +1,14 @@
-"""Handing out questions. No step here takes longer in a larger study.
-
-An annotator holds one question at a time. A hold that is not answered in time lapses, and its item goes to the
-next who asks. Call all of this inside `Study.writing`.
-"""
+"""Who gets which item: holds, gold checks in between, and the answers of excluded annotators."""
 
 import random
+import time
+from collections.abc import Sequence
 from typing import Any
 
-from .store import Settings, Study
+from .. import notes
+from ..files import PathLike
+from .annotators import required
+from .study import Settings, Study, open_study
 
 _COUNTED_AHEAD = 100
 _OPEN_ITEMS = """
@@ -143,3 +144,38 @@ def last_step(study: Study, annotator: Any) -> int:
         end += 1
     end = max(end, annotator["answered"] + bool(waiting))
     return end if annotator["quota"] is None else min(end, annotator["quota"])
+
+
+def exclude_annotators(study: PathLike, annotators: Sequence[str], *, undo: bool = False) -> None:
+    """Close these annotators' links, set their answers aside and reopen their items. Nothing is deleted.
+
+    `undo` takes them back, with each answer whose item has room. The others count again when room opens.
+    """
+    with open_study(study) as opened, opened.writing():
+        for name in [annotators] if isinstance(annotators, str) else annotators:
+            annotator = required(opened, name)
+            opened.run("UPDATE annotators SET excluded = ? WHERE id = ?", not undo, annotator["id"])
+            (_take_back if undo else _set_aside)(opened, annotator["id"])
+
+
+def _set_aside(study: Study, annotator: int) -> None:
+    study.run("UPDATE assignments SET state = 'lapsed' WHERE annotator = ? AND state = 'held'", annotator)
+    withdrawn = study.run(
+        """UPDATE assignments SET state = 'withdrawn'
+        WHERE annotator = ? AND state = 'answered' AND is_right IS NULL""",
+        annotator,
+    )
+    notes.count("answers set aside, whose items are open again", withdrawn.rowcount, even_zero=True)
+    for (item,) in study.run("SELECT question FROM assignments WHERE annotator = ?", annotator).fetchall():
+        restore_answers(study, item)
+
+
+def _take_back(study: Study, annotator: int) -> None:
+    aside = "SELECT question FROM assignments WHERE annotator = ? AND state = 'withdrawn'"
+    items = study.run(aside, annotator).fetchall()
+    lapse_holds(study, time.time())
+    for (item,) in items:
+        restore_answers(study, item)
+    left = len(study.run(aside, annotator).fetchall())
+    notes.count("answers that count again", len(items) - left, even_zero=True)
+    notes.count("answers that stay aside, as others have taken their items", left)

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from ..errors import InputError, UsageError, missing_extra
 from ..files import PathLike
 from .annotators import DEFAULT_PORT, checked_url
-from .store import open_study
+from .study import open_study
 
 _LOOPBACK = "127.0.0.1"
 
@@ -29,7 +29,7 @@ def serve_study(
         raise missing_extra("annotate", "serving a study")
     import uvicorn
 
-    from .web import make_app
+    from .app import make_app
 
     public = url and checked_url(url)
     with open_study(study) as opened, listening(port) as listener:

@@ -1,0 +1,309 @@
+"""A new study: questions that hold their own text, from a candidates table and its corpus."""
+
+import json
+import random
+import secrets
+import sqlite3
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from .. import notes
+from ..corpus import Corpus, CorpusLike, as_corpus
+from ..corpus.passages import WINDOW, Passage, Passages, sentences_of
+from ..errors import InputError, UsageError
+from ..files import PathLike
+from ..formats.base import Wanted
+from ..guard import guarded
+from ..model.address import SPECIALS, is_address, parse_address
+from ..model.bridging import FUNCTION_WORDS
+from ..model.document import Document, Piece, Sentence, Token
+from ..tables import links
+from ..tables.table import Table
+from .annotators import ENTRY, OWNER, add_team, names_in, renew_link
+from .answers import Key
+from .config import Config, keyed_question, read_config
+from .questions import BRIDGING, ONE_ANAPHORA, TASKS, Question, local_address
+from .schema import APPLICATION_ID, GOLD, ITEM, PRACTICE, TABLES
+from .study import Settings, Study, new_file, refuse_existing
+
+if TYPE_CHECKING:
+    from ..tables.reading import TableLike
+
+CONTEXT_COLUMNS = ("template", "left", "right")
+
+Text = dict[tuple[str, int], Sentence]
+"""Sentences by their document and their place in it."""
+
+
+@dataclass
+class _Listed:
+    """An anaphor's first row, and the row of each of its candidates in the text."""
+
+    row: int
+    candidates: dict[str, int] = field(default_factory=dict)
+
+
+def read_questions(task: str, table: Table, corpus: Corpus) -> list[Question]:
+    """One question an anaphor, in the order of the table."""
+    if not len(table):
+        raise InputError("there are no candidates", table.name)
+    anaphors, antecedents = links.anaphors(table), _antecedents(task, table)
+    # A passage has no gaps, however far apart its candidates or its anaphor's pieces are.
+    whole = task == BRIDGING or any(" " in anaphor for anaphor in anaphors)
+    passages, text = _read_text(corpus, sentences_of(anaphors + antecedents), whole=whole)
+    passages.checked_texts(table, "anaphor", anaphors)
+    passages.checked_texts(table, "antecedent", antecedents)
+    context = {name: links.optional(table, name) for name in CONTEXT_COLUMNS if table.find(name)}
+    questions = []
+    for anaphor, listed in _grouped(anaphors, antecedents).items():
+        _check_places(table, passages, anaphor, listed)
+        about = {} if task == BRIDGING else {name: cells[listed.row] for name, cells in context.items()}
+        questions.append(_question(task, passages, text, anaphor, list(listed.candidates), about))
+    return questions
+
+
+def _antecedents(task: str, table: Table) -> list[str]:
+    if task == BRIDGING:
+        table.require("antecedent", "bridging takes the table of `pairs`, and --task one-anaphora that of `mine`")
+        return links.antecedents(table)
+    if table.find("antecedent"):
+        notes.count(
+            "antecedents ignored, as the annotators choose their own", sum(map(bool, links.antecedents(table)))
+        )
+    return [""] * len(table)
+
+
+def _grouped(anaphors: list[str], antecedents: list[str]) -> dict[str, _Listed]:
+    grouped: dict[str, _Listed] = {}
+    for row, (anaphor, antecedent) in enumerate(zip(anaphors, antecedents, strict=True)):
+        listed = grouped.setdefault(anaphor, _Listed(row))
+        if antecedent and antecedent not in SPECIALS:
+            listed.candidates.setdefault(antecedent, row)
+    notes.count("repeated rows dropped", len(anaphors) - len(set(zip(anaphors, antecedents, strict=True))))
+    return grouped
+
+
+def _check_places(table: Table, passages: Passages, anaphor: str, listed: _Listed) -> None:
+    first = parse_address(anaphor)[0]
+    if anaphor in listed.candidates:
+        raise table.error(listed.candidates[anaphor], f"{anaphor} is listed as its own antecedent")
+    for address, row in {anaphor: listed.row, **listed.candidates}.items():
+        for piece in parse_address(address):
+            if piece.start == piece.end:
+                raise table.error(row, f"{piece} has no words, so the page cannot show it")
+            if passages.passage(piece).doc != passages.passage(first).doc:
+                raise table.error(row, f"{piece} is in another document than its anaphor")
+
+
+def _read_text(corpus: Corpus, wanted: frozenset[str], *, whole: bool) -> tuple[Passages, Text]:
+    """The wanted sentences and those around them. A reader may leave the latter empty, so they are read again."""
+    found = list(_around(corpus, wanted, wanted, whole))
+    if empty := {passage.sentence.id for passage in found if not passage.sentence.tokens} - wanted:
+        with notes.collect_notes():
+            found = list(_around(corpus, wanted, wanted | empty, whole))
+    passages = Passages.of(passage for passage in found if passage.sentence.id in wanted)
+    return passages, {(passage.doc, passage.position): passage.sentence for passage in found}
+
+
+def _around(corpus: Corpus, wanted: frozenset[str], read: frozenset[str], whole: bool) -> Iterator[Passage]:
+    for passages in corpus.map(partial(_passages_around, wanted, whole), Wanted(sentences=read)):
+        yield from passages
+
+
+def _passages_around(wanted: frozenset[str], whole: bool, document: Document) -> list[Passage]:
+    places = [place for place, sentence in enumerate(document.sentences) if sentence.id in wanted]
+    reach = {near for place in places for near in range(place - WINDOW, place + 1)}
+    if whole and places:
+        reach = set(range(places[0] - WINDOW, places[-1] + WINDOW + 1))
+    return [
+        Passage(document.id, place, _bare(sentence), document.path)
+        for place, sentence in enumerate(document.sentences)
+        if place in reach
+    ]
+
+
+def _bare(sentence: Sentence) -> Sentence:
+    return Sentence(sentence.id, tuple(Token(t.form, t.after, t.tag) for t in sentence.tokens), line=sentence.line)
+
+
+def _question(
+    task: str, passages: Passages, text: Text, anaphor: str, candidates: list[str], about: dict[str, str]
+) -> Question:
+    """The anaphor's sentence and two before; for bridging, also two after, and every candidate's."""
+    placed = {
+        address: [Piece(passages.passage(p).position, p.start, p.end) for p in parse_address(address)]
+        for address in filter(is_address, (anaphor, *candidates))
+    }
+    doc, here = passages.passage(parse_address(anaphor)[0]).doc, placed[anaphor][0].sentence
+    places = [run.sentence for runs in placed.values() for run in runs]
+    first = max(0, min(here - WINDOW, *places))
+    last = max(here + WINDOW * (task == BRIDGING), *places)
+    sentences = tuple(text[doc, place] for place in range(first, last + 1) if (doc, place) in text)
+    runs = [[run._replace(sentence=run.sentence - first) for run in runs] for runs in placed.values()]
+    frames = {local_address(own): local_address([_noun(sentences, run) for run in own]) for own in runs}
+    own, *others = frames
+    trimmed = {address: frame for address, frame in frames.items() if frame != address and task == BRIDGING}
+    return Question(doc, sentences, own, tuple(others), trimmed, about, first)
+
+
+def _noun(sentences: tuple[Sentence, ...], run: Piece) -> Piece:
+    """A base phrase without the particles, copula and punctuation at its ends: パン屋 of パン屋が."""
+    tokens = sentences[run.sentence].tokens
+    inner = [at for at in range(run.start, run.end) if not tokens[at].tag.startswith(FUNCTION_WORDS)]
+    return Piece(run.sentence, inner[0], inner[-1] + 1) if inner else run
+
+
+MOST_WORKERS = 1000
+_WORKERS_IN_THE_PAPERS = {BRIDGING: 8, ONE_ANAPHORA: 3}
+
+
+class _Entry(NamedTuple):
+    kind: str
+    turn: int
+    question: Question
+    key: Key | None = None
+
+
+@guarded
+def create_study(
+    study: PathLike,
+    *,
+    task: str,
+    corpus: CorpusLike,
+    candidates: "TableLike",
+    workers: int | None = None,
+    annotators: Sequence[str] = (),
+    config: PathLike | None = None,
+    seed: int = 0,
+    overwrite: bool = False,
+) -> None:
+    """Make the file `study`, which holds all that its pages show and, later, the answers.
+
+    `task` is `bridging`, with the table of `pairs` as `candidates`, or `one-anaphora`, with that of `mine`.
+    Each item gets `workers` annotators: by default all of `annotators`, or else 8 for bridging and 3 for
+    one-anaphora. `annotators` names those who get a personal link. `config` is a TOML file with instructions,
+    practice questions and gold checks.
+    """
+    from ..tables.reading import read_table
+
+    if task not in TASKS:
+        raise UsageError(f"unknown task {task!r}; choose {' or '.join(TASKS)}")
+    team = names_in(annotators)
+    workers = (len(team) or _WORKERS_IN_THE_PAPERS[task]) if workers is None else workers
+    if not 1 <= workers <= MOST_WORKERS:
+        raise UsageError(f"--workers is from 1 to {MOST_WORKERS}")
+    refuse_existing(study)
+    read_config(task, config, japanese=False)  # so that a slip in it does not wait for a large corpus
+    questions = read_questions(task, read_table(candidates), as_corpus(corpus))
+    chosen = read_config(task, config, japanese=_is_mostly_japanese(questions))
+    entries = _entries(task, questions, chosen, seed)
+    with new_file(study) as database:
+        _fill(database, _settings(task, workers, seed, chosen, entries), entries)
+        made = Study(database, "")
+        made.migrate()
+        add_team(made, team or [f"annotator{number + 1}" for number in range(workers)])
+        for role in (OWNER, ENTRY):
+            renew_link(made, role)
+    for kind, name in ((ITEM, "items"), (PRACTICE, "practice questions"), (GOLD, "gold checks")):
+        notes.count(name, sum(entry.kind == kind for entry in entries), even_zero=True)
+    notes.count("annotators an item", workers)
+    if 0 < len(team) < workers:
+        notes.remark(f"Each item needs {workers} annotators, and only {len(team)} have a personal link so far.")
+
+
+def _is_mostly_japanese(questions: list[Question]) -> bool:
+    sample = questions[:99]
+    return 2 * sum(question.japanese for question in sample) > len(sample)
+
+
+def _entries(task: str, questions: list[Question], config: Config, seed: int) -> list[_Entry]:
+    """In the candidates' order. One that the config takes for practice or as a check is no item."""
+    by_anaphor = {question.address(question.anaphor): question for question in questions}
+    keyed: dict[str, _Entry] = {}
+    for kind, examples in ((PRACTICE, config.practice), (GOLD, config.gold)):
+        for turn, example in enumerate(examples):
+            try:
+                question, key = keyed_question(task, example, by_anaphor)
+                if (anaphor := question.address(question.anaphor)) in keyed:
+                    raise ValueError(f"{anaphor} is in the config twice")
+            except ValueError as error:
+                raise InputError(f"{example.name}: {error}", config.path) from None
+            keyed[anaphor] = _Entry(kind, turn, question, key)
+    turns = list(range(len(by_anaphor.keys() - keyed.keys())))
+    if not turns:
+        raise InputError("every candidate is a practice question or a gold check, so no item is left", config.path)
+    notes.count(
+        "candidates that are practice questions or gold checks, and so no items", len(questions) - len(turns)
+    )
+    random.Random(seed).shuffle(turns)
+    listed = [
+        keyed.pop(name) if name in keyed else _Entry(ITEM, turns.pop(), question)
+        for name, question in by_anaphor.items()
+    ]
+    return [*listed, *keyed.values()]
+
+
+def _settings(task: str, workers: int, seed: int, config: Config, entries: list[_Entry]) -> Settings:
+    kinds = [entry.kind for entry in entries]
+    if GOLD in kinds and config.numbers["task_size"] < 2:
+        raise InputError("with gold checks, task_size must be 2 or more", config.path)
+    return Settings(
+        task,
+        workers,
+        seed,
+        config.title,
+        config.language,
+        config.instructions,
+        **config.numbers,
+        items=kinds.count(ITEM),
+        gold=kinds.count(GOLD),
+        practice=kinds.count(PRACTICE),
+        context_columns=list(entries[0].question.about),
+        pseudonym_key=secrets.token_hex(16),
+    )
+
+
+def _fill(database: sqlite3.Connection, settings: Settings, entries: list[_Entry]) -> None:
+    database.executescript(f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = 1;")
+    database.executescript(TABLES)
+    database.execute("INSERT INTO study (settings) VALUES (?)", [_json(asdict(settings))])
+    numbers = _store_sentences(database, [entry.question for entry in entries])
+    for kind, turn, question, key in entries:
+        content = {name: value for name, value in vars(question).items() if name != "sentences"}
+        first = numbers[_passage_of(question), question.start]
+        database.execute(
+            "INSERT INTO questions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+            [
+                *(kind, turn, settings.workers if kind == ITEM else None),
+                *(first, first + len(question.sentences) - 1, _json(content), key and _json(key)),
+            ],
+        )
+
+
+def _store_sentences(database: sqlite3.Connection, questions: list[Question]) -> dict[tuple[str, int], int]:
+    """Each sentence once, in its document's order. Gives their numbers."""
+    sentences = {
+        (_passage_of(question), place): sentence
+        for question in questions
+        for place, sentence in enumerate(question.sentences, question.start)
+    }
+    numbers = {place: number for number, place in enumerate(sorted(sentences))}
+    database.executemany(
+        "INSERT INTO sentences VALUES (?, ?, ?)",
+        (
+            (n, sentences[place].id, _json([t[:2] for t in sentences[place].tokens]))
+            for place, n in numbers.items()
+        ),
+    )
+    return numbers
+
+
+def _passage_of(question: Question) -> str:
+    """The document, or for a question that the config spells out, a name that no document can have."""
+    return question.doc or f" {question.sentences[0].id}"
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
