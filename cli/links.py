@@ -28,8 +28,8 @@ def links(
     Example:
       corpustools links corrected/ | corpustools standoff write
     """
-    from corpustools.conversion import listing
+    from corpustools.link import extraction
     from corpustools.tables.writing import write_table
 
     relations = [kind.strip() for listed in kinds for kind in listed.split(",")]
-    write_table(listing.links(corpus, relations=relations, map=names, tokens_from=tokens_from), output, to)
+    write_table(extraction.links(corpus, relations=relations, map=names, tokens_from=tokens_from), output, to)

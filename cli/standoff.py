@@ -46,7 +46,7 @@ def read(
     Example:
       corpustools standoff read gold.ana --corpus BNC -o gold.xlsx
     """
-    from corpustools.conversion.standoff import read_standoff
+    from corpustools.link.standoff import read_standoff
     from corpustools.tables.writing import write_table
 
     write_table(read_standoff(files, corpus=corpus, base=base, inclusive=inclusive, encoding=encoding), output, to)
@@ -67,7 +67,7 @@ def write(
     Example:
       corpustools mine BNC | corpustools standoff write -o candidates.ana
     """
-    from corpustools.conversion.standoff import write_standoff
+    from corpustools.link.standoff import write_standoff
     from corpustools.outputs import write_text
 
     write_text(write_standoff(table, base=base, inclusive=inclusive, min_score=min_score, top=top), output)
@@ -88,6 +88,6 @@ def check(
     Example:
       corpustools standoff check a.ana b.ana --corpus BNC
     """
-    from corpustools.conversion.standoff import check_standoff
+    from corpustools.link.standoff import check_standoff
 
     report_faults(check_standoff(files, corpus, base=base, inclusive=inclusive, encoding=encoding), output)

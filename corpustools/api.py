@@ -9,11 +9,12 @@ import pyarrow as pa
 
 from . import aggregation, agreement, annotation, evaluation, inspection, labels, notes, sampling, tagging
 from .candidates import mining, pairing
-from .conversion import converting, listing, standoff
+from .conversion import converting
 from .corpus import Corpus
 from .errors import CheckFailed, InputError, UsageError
 from .files import PathLike
 from .guard import guarded
+from .link import extraction, standoff
 from .notes import collect_notes
 from .reports import essentiality as essentiality_page
 from .resolvers import predicting
@@ -129,7 +130,7 @@ backup_study = _public(annotation.backup_study)
 
 convert = _public(converting.convert)
 list_formats = converting.list_formats
-links = _tabular(listing.links)
+links = _tabular(extraction.links)
 validate = _public(inspection.validate)
 stats = _public(inspection.stats)
 stats_report = inspection.stats_report

@@ -22,6 +22,7 @@ FOUNDATION = (
     "guard",
     "formats",
     "corpus",
+    "link",
 )
 """Open to every stage. Each may import those before it."""
 
@@ -30,14 +31,14 @@ STAGES = {
     "tagging": (),
     "candidates": (),
     "conversion": (),
-    "judgments": ("conversion",),
+    "judgments": (),
     "sampling": ("judgments",),
     "agreement": ("judgments", "reports"),
     "aggregation": ("judgments",),
     "labels": ("judgments",),
     "annotation": ("agreement",),
     "inspection": ("reports",),
-    "evaluation": ("conversion",),
+    "evaluation": (),
     "training": ("reports",),
     "resolvers": ("candidates", "evaluation", "training"),
     "samples": (),

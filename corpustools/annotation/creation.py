@@ -16,10 +16,10 @@ from ..errors import InputError, UsageError
 from ..files import PathLike
 from ..formats.base import Wanted
 from ..guard import guarded
+from ..link import links
 from ..model.address import SPECIALS, is_address, parse_address
 from ..model.bridging import FUNCTION_WORDS
 from ..model.document import Document, Piece, Sentence, Token
-from ..tables import links
 from ..tables.table import Table
 from .annotators import ENTRY, OWNER, add_team, names_in, renew_link
 from .answers import Key

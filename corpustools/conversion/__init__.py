@@ -1,3 +1,1 @@
-"""Between links, corpora and other tools' files."""
-
-__all__ = ["standoff"]
+"""`convert`: a corpus in another format, and what that cannot hold."""

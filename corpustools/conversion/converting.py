@@ -9,20 +9,20 @@ from typing import Any, NamedTuple
 
 from .. import notes
 from ..corpus import Corpus, CorpusLike, as_corpus
+from ..corpus.retokenisation import originals, retokenised
 from ..errors import CheckFailed, UsageError
 from ..files import PathLike, Source
 from ..formats import FORMAT_NAMES, get_format
 from ..formats.base import Wanted, Writer
 from ..guard import guarded
+from ..link.extraction import checked_map, relation_names, renamed
+from ..link.insertion import Additions, with_entities
 from ..model.document import Document
 from ..model.relations import VOCABULARY
 from ..outputs import is_folder
 from ..tables.reading import TableLike, read_table
 from .destinations import file_stem, write_file, write_folder
-from .linking import Additions
 from .losses import RELATIONS, losses
-from .mapping import checked_map, relation_names, renamed, with_entities
-from .retokenising import originals, retokenised
 
 
 @guarded

@@ -100,10 +100,9 @@ class Passages:
 
     def checked_texts(self, table: "Table", column: str, addresses: list[str]) -> list[str]:
         """The text at each address of a column. An error if it is not there, or the table says otherwise."""
-        from ..tables.links import optional
-
         texts: dict[tuple[str, str], str] = {}
-        keys = list(zip(addresses, optional(table, f"{column}_text"), strict=True))
+        stated = table.cells(f"{column}_text") if table.find(f"{column}_text") else [""] * len(table)
+        keys = list(zip(addresses, stated, strict=True))
         for row, key in enumerate(keys):
             if key not in texts:
                 try:

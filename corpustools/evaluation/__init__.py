@@ -5,7 +5,6 @@ from .bridging import evaluate_bridging
 from .gold import Gold, read_gold
 from .metrics import THRESHOLD, best_threshold, bridging_metrics, single_f1
 from .one_anaphora import evaluate_one_anaphora
-from .reading import read_links
 from .wording import bridging_summary, one_anaphora_summary
 
 __all__ = [
@@ -19,6 +18,5 @@ __all__ = [
     "evaluate_one_anaphora",
     "one_anaphora_summary",
     "read_gold",
-    "read_links",
     "single_f1",
 ]

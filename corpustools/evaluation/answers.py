@@ -3,11 +3,9 @@
 from dataclasses import dataclass
 
 from .. import notes
+from ..link import links
 from ..model.address import NULL
-from ..tables import links
-from ..tables.choosing import all_links, chosen_links, selected
 from ..tables.table import Table
-from .gold import refuse_judgments
 
 
 @dataclass(frozen=True)
@@ -23,14 +21,14 @@ class Answers:
 
     @classmethod
     def of(cls, table: Table, min_score: float | None = None, top: bool = False) -> "Answers":
-        refuse_judgments(table, "aggregate")
+        links.refuse_judgments(table)
         resolves = bool(table.find("antecedent"))
-        rows = all_links(table)
         if top or min_score is not None:
-            kept = chosen_links(table, min_score, top)
+            kept = links.chosen_links(table, min_score, top)
         else:
-            kept = [link for link in selected(table, rows) if link.score != 0]
-            notes.count("rows skipped for their score", sum(link.score == 0 for link in rows))
+            rows = links.selected(table)
+            kept = [link for link in rows if link.score != 0]
+            notes.count("rows skipped for their score", len(rows) - len(kept))
         if table.find("template") and not resolves:
             templates = table.strings("template")
             kept = [link for link in kept if templates[link.row]]

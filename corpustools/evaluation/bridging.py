@@ -8,9 +8,9 @@ import numpy as np
 
 from .. import notes, statistics
 from ..errors import InputError, UsageError
+from ..link import links
 from ..model.address import NULL, is_address
 from ..statistics import FEW_UNITS, Bools, Ints, paired_test, percentile_interval, signature
-from ..tables import links
 from ..tables.reading import TableLike
 from .gold import Gold, read_gold, read_predictions
 from .metrics import THRESHOLD, Pairs, Scorer, best_threshold

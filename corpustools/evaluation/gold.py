@@ -6,9 +6,9 @@ import numpy as np
 
 from .. import notes
 from ..errors import InputError
+from ..link import links
 from ..model.address import NULL
 from ..statistics import Floats
-from ..tables import links
 from ..tables.reading import TableLike, read_table
 from ..tables.rows import LINK_COLUMNS
 from ..tables.table import Table
@@ -27,7 +27,7 @@ class Gold:
 def read_gold(table: TableLike) -> Gold:
     """Scored pairs that can serve as the truth: from 0 to 1, and with the pairs that are no link among them."""
     read = read_table(table)
-    refuse_judgments(read, "essentiality")
+    links.refuse_judgments(read, "essentiality")
     read.require("score", "corpustools essentiality makes such a table")
     gold = _scored_pairs(read)
     if not len(gold.table):
@@ -43,10 +43,10 @@ def read_gold(table: TableLike) -> Gold:
 def read_predictions(table: TableLike, gold: Gold) -> tuple[Floats, dict[str, int]]:
     """The predicted score of each gold row, 0 where there is none, and counts of the rows that do not meet."""
     read = read_table(table)
-    refuse_judgments(read, "essentiality")
+    links.refuse_judgments(read, "essentiality")
     if not read.find("score"):
         # Any other column might hold the scores under another name, or labels that reject some rows.
-        if set(read.columns) - {read.find(name) for name in (*LINK_COLUMNS, "relation")}:
+        if set(read.columns) - {read.find(name) for name in (*LINK_COLUMNS, "relation", "subtype")}:
             read.require("score", "rename the column of scores, or make them with corpustools essentiality")
         notes.remark(f"{read.name} has no column score, so each of its rows scores 1")
     given = _scored_pairs(read)
@@ -62,13 +62,6 @@ def read_predictions(table: TableLike, gold: Gold) -> tuple[Floats, dict[str, in
     notes.count(f"gold anaphors that are not in {read.name} at all", len(unseen))
     counts = {"pairs_without_prediction": len(scores) - met, "predictions_outside_gold": len(by_pair) - met}
     return np.nan_to_num(scores), counts
-
-
-def refuse_judgments(table: Table, command: str) -> None:
-    """`command` is the one that makes a single table of the several annotators' answers."""
-    if table.find("annotator") and len(names := set(table.strings("annotator"))) > 1:
-        cause = f"these are the judgments of {len(names)} annotators; combine them with corpustools {command}"
-        raise InputError(cause, table.name)
 
 
 def _scored_pairs(table: Table) -> Gold:

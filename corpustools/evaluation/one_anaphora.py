@@ -10,6 +10,7 @@ from ..corpus import Corpus, CorpusLike, as_corpus
 from ..corpus.passages import Passage, Passages, passages_in, sentences_of
 from ..errors import InputError
 from ..formats.base import Wanted
+from ..link.sources import read_links
 from ..model.address import parse_address
 from ..model.coverage import Candidate, check_reading, describe, document_of, gaps
 from ..model.document import Document, Piece
@@ -17,7 +18,6 @@ from ..model.heads import head_of
 from ..statistics import precision_recall_f1, signature
 from ..tables.reading import TableLike
 from .answers import Answers
-from .reading import read_links
 
 
 def evaluate_one_anaphora(

@@ -7,11 +7,11 @@ from .. import notes
 from ..corpus import Corpus, CorpusLike, as_corpus
 from ..corpus.inputs import Inputs, sort_inputs
 from ..corpus.passages import Passages, sentences_of
+from ..link import links
+from ..link.links import Link, chosen_links, selected
 from ..model.address import NULL, is_address, parse_address
 from ..model.document import MENTION, Document
 from ..model.relations import EQUIVALENCE
-from ..tables import links
-from ..tables.choosing import Link, all_links, chosen_links, selected
 from ..tables.reading import read_table
 from ..tables.table import Table
 
@@ -77,7 +77,7 @@ def _sizes(document: Document) -> Tally:
 def _links(table: Table, min_score: float | None, top: bool) -> list[Link]:
     if top or min_score is not None:
         return chosen_links(table, min_score, top)
-    rows = selected(table, all_links(table))
+    rows = selected(table)
     kept = [link for link in rows if link.antecedent != NULL and link.score != 0]
     notes.count("rows left out that are [NULL] or score 0", len(rows) - len(kept))
     if len({link.anaphor for link in rows}) < sum(link.score is not None for link in rows):

@@ -6,9 +6,9 @@ from .. import notes
 from ..corpus import Corpus
 from ..corpus.passages import WINDOW, Passages, sentences_of
 from ..errors import InputError
+from ..link import links
 from ..model.address import format_address, is_address, normal_antecedent, parse_address
 from ..model.relations import SENSE_ANAPHOR, usual_kind
-from ..tables import links
 from ..tables.cells import parse_number
 from ..tables.table import Table
 

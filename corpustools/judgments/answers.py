@@ -9,8 +9,8 @@ import pyarrow as pa
 
 from .. import notes
 from ..errors import InputError
+from ..link import links
 from ..model.address import NULL
-from ..tables import links
 from ..tables.rows import LINK_COLUMNS
 from ..tables.table import Table
 from .annotators import read_annotators

@@ -8,9 +8,9 @@ import pyarrow as pa
 
 from .. import notes
 from ..errors import InputError
+from ..link.links import optional
 from ..tables.cells import stored_text
 from ..tables.jsonl import check_depth, parse_json
-from ..tables.links import optional
 from ..tables.table import Table
 from ..tables.typed import object_columns, text_column
 from .labels import SET_SEPARATOR

@@ -10,8 +10,8 @@ from .. import notes
 from ..corpus import Corpus, CorpusLike, as_corpus
 from ..corpus.passages import Passages, sentences_of
 from ..errors import InputError
+from ..link import links
 from ..model.address import NULL, is_address, normal_antecedent
-from ..tables import links
 from ..tables.reading import TableLike
 from .answers import NO_ANTECEDENT, answer_name
 from .coding import tidied

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from .. import notes
-from ..conversion.standoff import is_standoff, read_standoff
 from ..corpus import Corpus
 from ..errors import InputError, UsageError
+from ..link.standoff import is_standoff, read_standoff
 from ..tables.reading import TableFile, TableLike, parse_table, read_table
 from ..tables.table import Table
 from . import doccano, exports, label_studio, mturk

@@ -7,9 +7,9 @@ import pyarrow as pa
 from ..corpus import Corpus, CorpusLike, as_corpus
 from ..corpus.passages import Passages, sentences_of
 from ..errors import UsageError
+from ..link import links
 from ..model.address import parse_address
 from ..model.document import Document
-from ..tables import links
 from .pile import Part
 
 

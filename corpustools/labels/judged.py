@@ -9,8 +9,8 @@ from ..corpus import Corpus
 from ..corpus.passages import Passages, sentences_of
 from ..errors import InputError, place
 from ..judgments import unrejected_rows
+from ..link import links
 from ..model.address import NULL, parse_address
-from ..tables import links
 from ..tables.table import Table
 from .votes import Poll, Polls
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from .. import notes
 from ..corpus.passages import Passages, sentences_of
-from ..tables import links
+from ..link import links
 from ..tables.reading import TableLike, read_table
 from ..tables.rows import Row, Rows
 from ..tables.table import Table

@@ -10,9 +10,9 @@ from ..corpus import CorpusLike, as_corpus
 from ..corpus.passages import Passage, Passages, sentences_of
 from ..files import PathLike
 from ..guard import guarded
+from ..link import links
 from ..model.address import NULL, is_address, parse_address
 from ..outputs import write_text
-from ..tables import links
 from ..tables.reading import TableLike, read_table
 from .charts import histogram, shaded
 from .markup import Html, figures, page, section, tag

@@ -9,8 +9,8 @@ from pathlib import Path
 from .. import notes
 from ..errors import InputError, UsageError
 from ..judgments import Names, Tables, as_number, item_columns, names
+from ..link.links import passed_through
 from ..tables import SUFFIXES
-from ..tables.links import passed_through
 from ..tables.reading import TableLike, as_list, read_table
 from ..tables.rows import Rows
 from ..tables.table import Table

@@ -13,8 +13,8 @@ from ...candidates import candidate_pairs
 from ...corpus import Corpus
 from ...corpus.addressed import addressed_documents
 from ...errors import InputError, UsageError
+from ...link import links
 from ...model.address import NULL
-from ...tables import links
 from ...tables.reading import TableLike, read_table
 from ...tables.rows import LINK_COLUMNS, Row, Rows
 from ...training import require_torch

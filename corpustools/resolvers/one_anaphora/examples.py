@@ -11,11 +11,12 @@ from ...candidates.word_classes import Classes, classes_of
 from ...corpus import Corpus
 from ...corpus.passages import Passage, Passages, passages_in, sentences_of
 from ...errors import InputError
-from ...evaluation import Answers, read_links
+from ...evaluation import Answers
+from ...link import links
+from ...link.sources import read_links
 from ...model.address import is_address, parse_address
 from ...model.coverage import Candidate, check_reading, describe, gaps
 from ...model.document import Document, Sentence
-from ...tables import links
 from ...tables.reading import TableLike
 from ...tables.table import Table
 from .occurrences import Occurrence, Phrase, extent, occurrence, occurrences, same_noun, window

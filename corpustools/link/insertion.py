@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from .. import notes
@@ -10,12 +11,11 @@ from ..errors import InputError
 from ..model.address import is_address, parse_address
 from ..model.bridging import special_antecedent
 from ..model.document import BASE_PHRASE, MENTION, Document, Piece, Relation, Span
-from ..model.relations import ANAPHOR, ANTECEDENT, IDENTITY, SCORE, usual_kind
-from ..tables import links
-from ..tables.choosing import Link, chosen_links
+from ..model.relations import ANAPHOR, ANTECEDENT, IDENTITY, SCORE, closure, usual_kind
 from ..tables.rows import LINK_COLUMNS
 from ..tables.table import Table
-from .mapping import usual_spelling
+from . import links
+from .links import Link, chosen_links
 
 
 class _Row(NamedTuple):
@@ -70,7 +70,7 @@ class Additions:
                 passages.checked_text(link.antecedent, antecedent_text)
             except ValueError as error:
                 raise InputError(str(error).replace("the corpus", document.id), self.path, line) from None
-            editing.add(link, usual_spelling(link.relation) or usual_kind(text))
+            editing.add(link, link.relation or usual_kind(text))
         return replace(document, spans=tuple(editing.spans.values()), relations=tuple(editing.relations))
 
 
@@ -127,3 +127,26 @@ class _Editing:
         if kind != IDENTITY and self.spans[name].label != ANAPHOR:
             self.spans[name] = self.spans[name]._replace(label=role)
         return name
+
+
+def with_entities(document: Document) -> Document:
+    """Identity links within the text give way to entities, which join those that were there."""
+    spans = document.span_by_id
+
+    def closes(link: Relation) -> bool:
+        return link.kind == IDENTITY and link.source in spans and link.target in spans
+
+    closed = list(filter(closes, document.relations))
+    if not closed:
+        return document
+    known = (pair for mentions in document.entities().values() for pair in pairwise(span.id for span in mentions))
+    groups = closure([*known, *((link.source, link.target) for link in closed)])
+    names: dict[str, str] = {}
+    for group in {members[0]: members for members in groups.values()}.values():
+        name = next((spans[member].entity for member in group if spans[member].entity), f"of_{group[0]}")
+        names.update(dict.fromkeys(group, name))
+    return replace(
+        document,
+        spans=tuple(span._replace(entity=names.get(span.id, span.entity)) for span in document.spans),
+        relations=tuple(link for link in document.relations if not closes(link)),
+    )

@@ -1,22 +1,24 @@
 """`links`: a corpus's own relations as a links table."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, replace
+from itertools import chain, pairwise
 
 from .. import notes
 from ..corpus import CorpusLike, as_corpus
 from ..corpus.addressed import addressed_rows
+from ..corpus.retokenisation import originals, retokenised
+from ..errors import UsageError
 from ..formats.base import Wanted
 from ..formats.brat.reader import has_addresses
 from ..model.address import SPECIALS
 from ..model.bridging import special_antecedent
 from ..model.document import Document, Relation, Span
-from ..model.relations import ANAPHOR, ARC, IDENTITY, SCORE, usual_kind
+from ..model.relations import ANAPHOR, ARC, EQUIVALENCE, IDENTITY, SCORE, VOCABULARY, usual_kind
 from ..tables.cells import parse_number
 from ..tables.rows import LINK_COLUMNS, Row, Rows
-from .mapping import checked_map, relation_names, renamed, usual_spelling
-from .retokenising import originals, retokenised
+from .links import usual_spelling
 
 
 def links(
@@ -104,3 +106,45 @@ def _score(relation: Relation) -> float | None:
     score = parse_number(text, decimal_comma=True)
     notes.count("scores left out that are no number", int(bool(text) and score is None))
     return score
+
+
+def checked_map(names: Mapping[str, str] | None) -> dict[str, str]:
+    if isinstance(names, str):
+        raise UsageError('map takes a dict, such as {"Coref": "identity"}')
+    checked = {own: usual_spelling(kind) for own, kind in (names or {}).items()}
+    if strays := [kind for kind in checked.values() if kind not in VOCABULARY]:
+        raise UsageError(f"--map turns a name into one of {', '.join(VOCABULARY)}, not into {strays[0]!r}")
+    return checked
+
+
+def relation_names(document: Document) -> Counter[str]:
+    """The names that `--map` can take: of relations, and of the arcs of chains."""
+    arcs = (span.extra[ARC] for span in document.spans if ARC in span.extra)
+    return Counter(chain((link.kind for link in document.relations), arcs))
+
+
+def _cut_chains(document: Document, names: Mapping[str, str]) -> Document:
+    """An arc of a chain whose label means something else than identity becomes a link between two entities."""
+    spans, links = dict(document.span_by_id), []
+    for entity, mentions in document.entities().items():
+        part = entity
+        for earlier, later in pairwise(mentions):
+            if (kind := names.get(earlier.extra.get(ARC, ""), IDENTITY)) != IDENTITY:
+                links.append(Relation(kind, later.id, earlier.id))
+                spans[earlier.id] = spans[earlier.id]._replace(extra={**earlier.extra, ARC: ""})
+                part = f"{entity}_{len(links)}"
+            spans[later.id] = later._replace(entity=part)
+    return replace(document, spans=tuple(spans.values()), relations=(*document.relations, *links))
+
+
+def renamed(document: Document, names: Mapping[str, str]) -> Document:
+    """A set of equivalent spans that gets another meaning becomes plain links."""
+    if not names:
+        return document
+    relations = tuple(
+        link._replace(kind=names[link.kind], extra={k: v for k, v in link.extra.items() if k != EQUIVALENCE})
+        if link.kind in names
+        else link
+        for link in document.relations
+    )
+    return _cut_chains(replace(document, relations=relations), names)

@@ -8,10 +8,10 @@ from itertools import accumulate
 from typing import Any
 
 from .. import notes
-from ..corpus import Corpus
 from ..errors import InputError
 from ..model.document import MENTION, Document, Sentence, Span, Token
 from ..model.offsets import BEFORE, Layout
+from .stream import Corpus
 
 
 def originals(corpus: Corpus, source: Corpus) -> dict[str, Document]:

@@ -1,0 +1,203 @@
+"""The type `Link`, the rule of what is a valid one, and the reading of a table's rows as links."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from .. import notes
+from ..errors import InputError, UsageError
+from ..model.address import NULL, format_address, is_address, normal_antecedent, parse_address
+from ..model.relations import IDENTITY, VOCABULARY, closure
+from ..tables.rows import Rows
+from ..tables.schema import column_type
+
+if TYPE_CHECKING:
+    from ..tables.table import Table
+
+_SPELLINGS = {kind.replace("-", ""): kind for kind in VOCABULARY}
+
+
+class Link(NamedTuple):
+    """An anaphor joined to an antecedent, both as addresses in their one spelling.
+
+    The antecedent may also be a special one, or empty where none is marked. `relation` is the bare kind, empty if
+    it is not stated, and `subtype` a set written `a;b`. `row` is the link's index in its table.
+    """
+
+    anaphor: str
+    antecedent: str = ""
+    relation: str = ""
+    subtype: str = ""
+    score: float | None = None
+    row: int = 0
+
+
+def usual_spelling(relation: str) -> str:
+    """The vocabulary's spelling of a relation, `split-antecedent` for `Split antecedent`; any other as it is."""
+    return _SPELLINGS.get("".join(filter(str.isalpha, relation.lower())), relation)
+
+
+def subtype_set(*subtypes: str) -> str:
+    """The union of subtypes in its one spelling: `part;set` for `set; part` and `set`."""
+    return ";".join(sorted({name.strip() for subtype in subtypes for name in subtype.split(";")} - {""}))
+
+
+def split_relation(name: str, subtype: str = "") -> tuple[str, str]:
+    """The relation and the subtype in a name: `("bridge", "part")` for `bridge:part`. `subtype` is added."""
+    relation, _, own = name.partition(":")
+    return usual_spelling(relation.strip()), subtype_set(own, subtype)
+
+
+def entities(links: Iterable[Link]) -> frozenset[frozenset[str]]:
+    """The partition of mentions that the identity links make, whichever way they chain them."""
+    identical = (link for link in links if link.relation == IDENTITY and link.antecedent != NULL)
+    groups = closure((a, b if is_address(b) else a) for a, b, *_ in identical)
+    return frozenset(frozenset(group) for mention, group in groups.items() if mention == group[0])
+
+
+def normal_anaphor(text: str) -> str:
+    """The one spelling of an anaphor's address. Raises `ValueError`."""
+    return format_address(parse_address(text))
+
+
+def doubts(link: Link) -> Iterator[str]:
+    """What makes a link invalid though it can be read, as real corpora and models' scores have such links."""
+    if link.anaphor == link.antecedent:
+        yield "the antecedent is the anaphor itself"
+    if link.score is not None and not 0 <= link.score <= 1:
+        yield f"the score '{link.score:g}' is no number from 0 to 1"
+
+
+def anaphors(table: "Table") -> list[str]:
+    """The column `anaphor`, checked and in its one spelling."""
+    return table.parsed("anaphor", normal_anaphor)
+
+
+def antecedents(table: "Table") -> list[str]:
+    """The column `antecedent`, checked and in its one spelling; all empty if there is none, as in `mine`'s."""
+    if table.find("antecedent"):
+        return table.parsed("antecedent", normal_antecedent)
+    if alike := get_close_matches("antecedent", [name.lower() for name in table.columns], 1, cutoff=0.85):
+        raise InputError(f"no column 'antecedent'; if {alike[0]!r} is that, rename it", table.name)
+    return [""] * len(table)
+
+
+def relations(table: "Table") -> list[tuple[str, str]]:
+    """Each row's relation and subtype, whether that has its own column or stands after a colon."""
+    return list(map(cache(split_relation), optional(table, "relation"), optional(table, "subtype")))
+
+
+def bridging_labels(table: "Table") -> list[float | None]:
+    """The column `label` as 0, 1 or 2, and `None` where it is empty."""
+    labels = table.numbers("label")
+    for row, label in enumerate(labels):
+        if label not in (0, 1, 2, None):
+            raise table.error(
+                row, f"the label {label:g} is not 0 (not selected), 1 (selected) or 2 (most essential)"
+            )
+    return labels
+
+
+def optional(table: "Table", name: str) -> list[str]:
+    """A column's cells, or empty ones if the table lacks it. Words stand as they are, and names are trimmed."""
+    if not table.find(name):
+        return [""] * len(table)
+    return table.strings(name) if name in ("doc", "annotator", "relation", "subtype") else table.cells(name)
+
+
+def passed_through(table: "Table", columns: list[str]) -> Rows:
+    """Some columns as they are, except that the schemas' text columns are text."""
+    import pyarrow as pa
+
+    data = {name: table.text(name) if column_type(name) == "string" else table.stored(name) for name in columns}
+    return Rows.from_arrow(pa.table(data))
+
+
+def all_links(table: "Table") -> list[Link]:
+    """Every row of a table as a link, `[NULL]` and rejected ones included."""
+    scores = table.numbers("score") if table.find("score") else [None] * len(table)
+    rows = enumerate(zip(anaphors(table), antecedents(table), relations(table), scores, strict=True))
+    return [Link(anaphor, antecedent, *kind, score, row) for row, (anaphor, antecedent, kind, score) in rows]
+
+
+def selected(table: "Table") -> list[Link]:
+    """The rows judged to be links: those that `aggregate --keep` kept, or else with a `label` of 1 or 2."""
+    rows = all_links(table)
+    if "kept" in table.columns and "tie" in table.columns:
+        marks = table.strings("kept")
+        return [link for link in rows if marks[link.row].lower() in ("true", "1")]
+    if "proposed" in table.columns and table.find("decision"):
+        raise InputError("these are disputes, not links; give them to aggregate as --decisions", table.name)
+    if not (table.find("label") and len(table)):
+        return rows
+    try:
+        labels = bridging_labels(table)
+    except InputError as error:
+        remedy = "keep the rows that are links (aggregate --keep LABEL), or rename the column"
+        raise InputError(f"{error.cause}; {remedy}", error.path, error.line) from None
+    kept = [link for link in rows if labels[link.row]]
+    notes.count("rows skipped whose label is 0 or empty", len(rows) - len(kept))
+    return kept
+
+
+def distinct(table: "Table", links: list[Link]) -> list[Link]:
+    """Each link once, with the subtypes of all its rows, which must have one score."""
+    firsts: dict[tuple[str, ...], Link] = {}
+    for link in links:
+        first = firsts.setdefault(link[:3], link)
+        if first.score != link.score:
+            raise table.error(link.row, f"this pair has another score in line {table.lines[first.row]}")
+        if first.subtype != link.subtype:
+            firsts[link[:3]] = first._replace(subtype=subtype_set(first.subtype, link.subtype))
+    notes.count("repeated rows dropped", len(links) - len(firsts))
+    return list(firsts.values())
+
+
+def refuse_judgments(table: "Table", command: str = "aggregate") -> None:
+    """Refuse a table of several annotators' answers, of which `command` makes links."""
+    if table.find("annotator") and len(names := set(table.strings("annotator"))) > 1:
+        cause = f"these are the judgments of {len(names)} annotators, not links; run {command} on them first"
+        raise InputError(cause, table.name)
+
+
+def chosen_links(table: "Table", min_score: float | None = None, top: bool = False) -> list[Link]:
+    """A table's links, each once and none `[NULL]`, grouped by anaphor in the order of the table.
+
+    Where several antecedents of an anaphor have scores, `min_score` or `top` must say which are links.
+    """
+    if min_score is not None and not math.isfinite(min_score):
+        raise UsageError("--min-score takes a number")
+    refuse_judgments(table)
+    if top or min_score is not None:
+        table.require("score")
+    by_anaphor: dict[str, list[Link]] = defaultdict(list)
+    for link in distinct(table, selected(table)):
+        by_anaphor[link.anaphor].append(link)
+    chosen = []
+    for group in by_anaphor.values():
+        kept = _by_score(table, group, min_score, top)
+        notes.count("rows skipped for their score", len(group) - len(kept))
+        notes.count("[NULL] rows skipped", sum(link.antecedent == NULL for link in kept))
+        chosen += [link for link in kept if link.antecedent != NULL]
+    return chosen
+
+
+def _by_score(table: "Table", group: list[Link], min_score: float | None, top: bool) -> list[Link]:
+    """An anaphor's rows to keep. One without an antecedent needs no score."""
+    scored = [link for link in group if link.score is not None]
+    if min_score is None and not top:
+        if len(scored) > 1:
+            cause = f"{group[0].anaphor} has several scored antecedents; choose with --min-score X or --top"
+            raise table.error(scored[1].row, cause)
+        return [link for link in group if link.score != 0]
+    kept = [link for link in scored if (link.score != 0 if min_score is None else (link.score or 0) >= min_score)]
+    if top and kept:
+        # [NULL] loses a tie, so that an ambiguous expert label (0.5 against 0.5) stays a link.
+        ranks = [(link.score or 0, link.antecedent != NULL) for link in kept]
+        notes.count("ties for the top score given to the earlier row", int(ranks.count(max(ranks)) > 1))
+        kept = [kept[ranks.index(max(ranks))]]
+    unmarked = [link for link in group if link.score is None and not link.antecedent]
+    return kept or unmarked
