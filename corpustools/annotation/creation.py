@@ -18,8 +18,8 @@ from ..formats.base import Wanted
 from ..guard import guarded
 from ..link import links
 from ..model.address import SPECIALS, is_address, parse_address
-from ..model.bridging import FUNCTION_WORDS
 from ..model.document import Document, Piece, Sentence, Token
+from ..model.heads import FUNCTION_WORDS
 from ..tables.table import Table
 from .annotators import ENTRY, OWNER, add_team, names_in, renew_link
 from .answers import Key

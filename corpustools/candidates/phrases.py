@@ -4,10 +4,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..model.bridging import FUNCTION_WORDS
 from ..model.document import BUNSETSU, Document, Piece, Span, Token
-
-_NEVER_HEADS = (*FUNCTION_WORDS, "接頭辞")
+from ..model.heads import head_by_tags
 
 
 @lru_cache(maxsize=256)
@@ -15,14 +13,6 @@ def _parts(tag: str) -> tuple[str, str]:
     """名詞 and 数詞 for 名詞-数詞."""
     pos, _, subpos = tag.partition("-")
     return pos, subpos
-
-
-def _head(tokens: Sequence[Token]) -> Token:
-    """The last morpheme that is no sign, particle, copula, auxiliary or prefix: 屋根 in 「屋根」は."""
-    for token in reversed(tokens):
-        if _parts(token.tag)[0] not in _NEVER_HEADS:
-            return token
-    return Token("")
 
 
 class Phrase(NamedTuple):
@@ -75,5 +65,6 @@ def phrases_of(document: Document, spans: list[Span], *, use_features: bool) -> 
     for span, text in zip(reversed(spans), reversed(features), strict=True):
         following = phrases[-1] if phrases and phrases[-1].pieces[0][:2] not in starts else None
         tokens = document.tokens(span)
-        phrases.append(Phrase(span.pieces, tokens, _head(tokens), text if analysed else None, following))
+        head = tokens[head_by_tags(tokens)] if tokens else Token("")
+        phrases.append(Phrase(span.pieces, tokens, head, text if analysed else None, following))
     return phrases[::-1]

@@ -116,6 +116,8 @@ class _Facts:
             key = (relation.kind, *ends, relation.exophor)
             kind = "relations to something outside the text" if relation.exophor else RELATIONS + relation.kind
             yield "dangling relations" if dangling else kind, key
+            if relation.subtype:
+                yield "subtypes of relations", (key, relation.subtype)
             yield from _extras(relation.extra, "relations", key)
 
     def _about_spans(self, places: dict[str, tuple[int, ...]]) -> Iterator[Fact]:

@@ -11,6 +11,7 @@ from .. import limits
 from ..errors import InputError
 from ..files import Source
 from ..model.document import NO_EXTRA, Document, clean_id
+from ..model.relations import format_subtype
 from ..tables import SUFFIXES, parquet_digest
 from . import records
 from .base import Chunk, Format, Wanted, Writer
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 _GROUP_BYTES = 1 << 24
 _BATCH_ROWS = 32
+_SINCE_VERSION_2 = ("head", "subtype")
 _TEXT = {"type": "string", "default": ""}
 
 
@@ -96,6 +98,7 @@ def _conformed(column: "pa.Array", kind: "pa.DataType") -> "pa.Array":
         return column
     if pa.types.is_struct(column.type) and pa.types.is_struct(kind):
         parts = dict(zip((field.name for field in column.type), column.flatten(), strict=True))
+        parts = {name: pa.nulls(len(column)) for name in _SINCE_VERSION_2} | parts
         return pa.StructArray.from_arrays(
             [_conformed(parts[field.name], field.type) for field in kind], fields=list(kind)
         )
@@ -157,6 +160,7 @@ def render(document: Document, alone: bool) -> tuple[bytes]:
             record[key] = [item[:-1] for item in getattr(document, key)]
         elif key not in record:
             record[key] = getattr(document, key)
+    record["relations"] = [(*link[:-1], format_subtype(link[-1])) for link in record["relations"]]
     batch = pa.RecordBatch.from_pylist([record], _schema())
     return (batch.serialize().to_pybytes(),)
 

@@ -8,10 +8,11 @@ from typing import Any
 
 from ..model.document import ROOT, Document, Fault, Piece, Relation, Sentence, Span, Token, clean_id
 from ..model.offsets import Layout
+from ..model.relations import format_subtype, parse_subtype
 from ..tables.schema import load_schema
 from .base import Chunk
 
-NAME, VERSION = "corpustools-corpus", 1
+NAME, VERSION = "corpustools-corpus", 2
 HOLDS = "everything"
 CLASSES: dict[str, Any] = {
     "sentence": Sentence,
@@ -44,14 +45,14 @@ def _encoding_plan(name: str) -> list[tuple[str, str | None, Any]]:
     return [
         (key, item_name(field) if "items" in field else None, field.get("default", {} if key == "extra" else None))
         for key, field in definition(name)["properties"].items()
-        if "const" not in field
+        if key not in ("format", "version")
     ]
 
 
 def _encoded(item: Any, name: str) -> dict[str, Any]:
     record = {}
     for key, part, default in _encoding_plan(name):
-        value = getattr(item, key)
+        value = format_subtype(item.subtype) if key == "subtype" else getattr(item, key)
         if part:
             record[key] = [_encoded(each, part) for each in value]
         elif value != default:
@@ -63,8 +64,10 @@ def check_version(record: dict[str, Any], error: Callable[[str], Exception]) -> 
     version = record.get("version")
     if record.get("format") != NAME or type(version) not in (int, float) or not isinstance(record.get("id"), str):
         raise error(f'this is no stored corpus: a document has "format": "{NAME}", a "version" and an "id"')
-    if version != VERSION:
-        raise error(f"this corpus has format version {version}, and this corpustools reads {VERSION}; upgrade it")
+    if version not in (1, VERSION):
+        raise error(
+            f"this corpus has format version {version}, and this corpustools reads up to {VERSION}; upgrade it"
+        )
 
 
 def from_record(record: dict[str, Any], chunk: Chunk) -> Document:
@@ -110,10 +113,21 @@ def checked(document: Document, chunk: Chunk) -> Document:
         document,
         sentences=tuple(Sentence(clean_id(s.id), s.tokens, s.extra, chunk.line) for s in document.sentences),
         spans=tuple(span for span in document.spans if span.id not in misfits),
-        relations=tuple(relation._replace(line=chunk.line) for relation in document.relations),
+        relations=tuple(_relation(relation, chunk.line) for relation in document.relations),
         path=chunk.source.name,
         faults=tuple(Fault(cause, chunk.line) for cause in faults),
     )
+
+
+def _relation(stored: Any, line: int) -> Relation:
+    """With its subtype as a set. Version 1 had the subtype in the kind, or CorefUD's in `extra`."""
+    kind, source, target, exophor, extra, subtype, _ = stored
+    if "conllu:type" in extra:
+        extra = dict(extra)
+        kind += ":" + extra.pop("conllu:type")
+    link = Relation(kind, source, target, exophor, extra, line=line)
+    link = link.named(kind) if ":" in kind else link
+    return link._replace(subtype=link.subtype | parse_subtype(subtype)) if subtype else link
 
 
 def _faults(document: Document) -> Iterator[str]:
@@ -140,5 +154,5 @@ def _misfits(document: Document) -> Iterator[Span]:
                 layout = layout or Layout.of(document)
                 start, end = layout.offsets(piece)
                 fits = 0 <= start <= end <= len(layout.text)
-        if not fits:
+        if not fits or (span.head is not None and not 0 <= span.head < len(document.tokens(span))):
             yield span

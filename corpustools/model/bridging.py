@@ -7,12 +7,10 @@ from typing import NamedTuple
 from .. import notes
 from .address import OTHER_OBJECT, OTHER_PERSON, READER, WRITER
 from .document import BASE_PHRASE, Document, Piece, Span
-from .heads import head_of
+from .heads import FUNCTION_WORDS, head_of
 from .kyoto_entities import DIGITS, KyotoEntities
 from .relations import BRIDGE
 
-FUNCTION_WORDS = ("特殊", "助詞", "判定詞", "助動詞")
-"""How the tags of signs, particles, the copula and auxiliaries start."""
 GRADES = {"ノ": "essential", "ノ？": "ambiguous", "修飾": "optional"}
 EXOPHORS = {"著者": WRITER, "読者": READER, "不特定:人": OTHER_PERSON, "不特定:物": OTHER_OBJECT}
 
@@ -37,7 +35,7 @@ def base_phrases(document: Document) -> list[Span]:
 def noun_of(document: Document, name: str) -> tuple[Piece, ...]:
     """Where the noun of the span with this id lies: a base phrase is one as a whole, a mention in its head."""
     span = document.span_by_id[name]
-    return span.pieces if span.kind == BASE_PHRASE else (head_of(document, span.pieces),)
+    return span.pieces if span.kind == BASE_PHRASE else (head_of(document, span),)
 
 
 def bridging_labels(document: Document, *, coreferent: bool = False) -> list[Label]:

@@ -13,10 +13,12 @@ from typing import NamedTuple
 
 from ..errors import InputError
 from .address import Address, format_address
+from .relations import format_subtype, parse_relation
 
 Extra = Mapping[str, str]
 NO_EXTRA: Extra = {}
 ROOT = -1
+_NAME = "_name"  # in a relation's `extra`, its label where the subtypes are not in the usual order
 
 MENTION = "mention"
 BASE_PHRASE = "base_phrase"
@@ -69,7 +71,10 @@ class Piece(NamedTuple):
 
 
 class Span(NamedTuple):
-    """A mention, a base phrase or a bunsetsu. `label` is its type in the annotation, such as `person`."""
+    """A mention, a base phrase or a bunsetsu. `label` is its type in the annotation, such as `person`.
+
+    `head` is the head's index among the span's tokens, if the annotation states one.
+    """
 
     id: str
     kind: str
@@ -77,6 +82,7 @@ class Span(NamedTuple):
     label: str = ""
     entity: str = ""
     extra: Extra = NO_EXTRA
+    head: int | None = None
     line: int = 0
 
 
@@ -84,6 +90,7 @@ class Relation(NamedTuple):
     """A typed link from the anaphor's span to the antecedent's, by their ids.
 
     One to something outside the text has no `target`, and names that thing in `exophor`.
+    `kind` is the bare relation: `bridge:part` has the kind `bridge` and the subtype `{"part"}`.
     """
 
     kind: str
@@ -91,7 +98,22 @@ class Relation(NamedTuple):
     target: str = ""
     exophor: str = ""
     extra: Extra = NO_EXTRA
+    subtype: frozenset[str] = frozenset()
     line: int = 0
+
+    @property
+    def name(self) -> str:
+        """The kind and the subtype as one label, `bridge:part;set`, spelled as in the source if unchanged."""
+        spelled = self.extra.get(_NAME)
+        if spelled is not None and parse_relation(spelled) == (self.kind, self.subtype):
+            return spelled
+        return f"{self.kind}:{format_subtype(self.subtype)}" if self.subtype else self.kind
+
+    def named(self, name: str) -> "Relation":
+        """A copy with the kind and the subtype of a label such as `bridge:part;set`."""
+        kind, subtype = parse_relation(name)
+        link = self._replace(kind=kind, subtype=subtype)
+        return link if link.name == name else link._replace(extra={**self.extra, _NAME: name})
 
 
 class Fault(NamedTuple):

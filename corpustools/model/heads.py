@@ -1,11 +1,13 @@
-"""The head word of a span: from dependencies where the tokens have them, else by a rule over English tags."""
+"""The head word of a mention or a phrase: the one that the annotation states, else by the tree, else by tags."""
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
-from .document import ROOT, Document, Piece, Token
+from .document import ROOT, Document, Piece, Span, Token
 from .relations import ONE
+
+FUNCTION_WORDS = ("特殊", "助詞", "判定詞", "助動詞")
+"""How JUMAN's tags of signs, particles, the copula and auxiliaries start."""
 
 # Over UPOS, Penn, C5 and C7 tags, and either half of an ambiguity tag.
 _NOUN = re.compile(r"(^|-)(NOUN|PROPN|N[NPD])")
@@ -13,24 +15,41 @@ _PREMODIFIER = re.compile(r"(^|-)(ADJ|NUM|JJ|AJ|CD|CRD|ORD|MC)")
 _JOINERS = ("-", "'s", "’s", "'", "’")
 
 
-class _Word(NamedTuple):
-    place: Piece
-    token: Token
+def head_of(document: Document, span: Span | Iterable[Piece]) -> Piece:
+    """The token that heads a span, or some pieces: *car* in "John's old car from Spain".
+
+    A span without tokens is its own head.
+    """
+    pieces = span.pieces if isinstance(span, Span) else tuple(span)
+    places = [Piece(piece.sentence, at, at + 1) for piece in pieces for at in range(piece.start, piece.end)]
+    if isinstance(span, Span) and span.head is not None and span.head < len(places):
+        return places[span.head]
+    if len(places) < 2:
+        return (places or pieces)[0]
+    tokens = {place: document.sentences[place.sentence].tokens[place.start] for place in places}
+    if all(token.head is not None for token in tokens.values()):
+        return min(tokens, key=lambda place: (_is_sign(tokens[place]), _depth(document, place)))
+    return places[head_by_tags([tokens[place] for place in places])]
 
 
-def head_of(document: Document, pieces: Iterable[Piece]) -> Piece:
-    """The one token that heads a span: *car* in "John's old car from Spain". An empty span is its own head."""
-    pieces = tuple(pieces)
-    words = [
-        _Word(Piece(piece.sentence, at, at + 1), document.sentences[piece.sentence].tokens[at])
-        for piece in pieces
-        for at in range(piece.start, piece.end)
-    ]
-    if not words:
-        return pieces[0]
-    if all(word.token.head is not None for word in words):
-        return min(words, key=lambda word: (_is_sign(word.token), _depth(document, word.place))).place
-    return _by_tags(words).place
+def head_by_tags(tokens: Sequence[Token]) -> int:
+    """The index of the head among some tokens, of which there is at least one.
+
+    In Japanese it is the last that is no function word: 屋根 in 「屋根」は. Otherwise it is the last noun before
+    anything that modifies it from behind; without a noun, the last word.
+    """
+    backwards = range(len(tokens) - 1, -1, -1)
+    if not tokens[-1].upos and not tokens[-1].tag.isascii():
+        return next((at for at in backwards if not tokens[at].tag.startswith(FUNCTION_WORDS)), 0)
+    head, is_open = None, True
+    for at, token in enumerate(tokens):
+        if _NOUN.search(token.upos or token.tag) or token.form.lower() in ONE:
+            head, is_open = at, False
+        elif token.form.lower() in _JOINERS:  # "John's broken car", "water-cooled engine"
+            is_open = True
+        elif not is_open and not _PREMODIFIER.search(token.upos or token.tag):
+            break
+    return min(backwards, key=lambda at: _is_sign(tokens[at])) if head is None else head
 
 
 def in_cycle(tokens: Sequence[Token]) -> int | None:
@@ -53,20 +72,6 @@ def _depth(document: Document, place: Piece) -> int:
     while head is not None and head != ROOT and depth < len(tokens):
         depth, head = depth + 1, tokens[head].head
     return depth
-
-
-def _by_tags(words: list[_Word]) -> _Word:
-    """The last noun before anything that modifies it from behind; without a noun, the last word."""
-    head, is_open = None, True
-    for word in words:
-        token = word.token
-        if _NOUN.search(token.upos or token.tag) or token.form.lower() in ONE:
-            head, is_open = word, False
-        elif token.form.lower() in _JOINERS:  # "John's broken car", "water-cooled engine"
-            is_open = True
-        elif not is_open and not _PREMODIFIER.search(token.upos or token.tag):
-            break
-    return head or min(reversed(words), key=lambda word: _is_sign(word.token))
 
 
 def _is_sign(token: Token) -> bool:

@@ -26,6 +26,22 @@ EQUIVALENCE = "_equivalence"
 Node = TypeVar("Node", bound=Hashable)
 
 
+def parse_subtype(text: str) -> frozenset[str]:
+    """The set of subtypes that `part;set` spells."""
+    return frozenset(filter(None, map(str.strip, text.split(";"))))
+
+
+def format_subtype(subtype: Iterable[str]) -> str:
+    """A set of subtypes as `part;set`, in alphabetical order."""
+    return ";".join(sorted(subtype))
+
+
+def parse_relation(name: str) -> tuple[str, frozenset[str]]:
+    """The kind and the subtype in a label: `bridge` and `{"part"}` in `bridge:part`."""
+    kind, _, rest = name.partition(":")
+    return (kind, subtype) if kind and (subtype := parse_subtype(rest)) else (name, frozenset())
+
+
 def usual_kind(anaphor_text: str) -> str:
     """The kind of a link that does not say its own."""
     return SENSE_ANAPHOR if anaphor_text.lower() in ONE else BRIDGE

@@ -104,7 +104,7 @@ def read(chunk: Chunk, wanted: Wanted) -> Document:
     identical = {
         key: (link.source, link.target)
         for key, link in found.relations.items()
-        if link.kind == names.ENTITY and EQUIVALENCE in link.extra and {link.source, link.target} <= ids
+        if link.name == names.ENTITY and EQUIVALENCE in link.extra and {link.source, link.target} <= ids
     }
     groups = closure(identical.values())
     spans = (span._replace(entity=groups[span.id][0]) if span.id in groups else span for span in found.spans)
@@ -159,15 +159,17 @@ def _take(found: _Annotations, match: re.Match[str], number: int) -> bool:
         arguments = sorted([link.group(2, 3), link.group(4, 5)], key=lambda pair: _role_order(pair[0]))
         (first_role, source), (second_role, target) = arguments
         extra = {"brat:_id": name, "brat:_roles": f"{first_role} {second_role}", names.SPELLING: kind}
-        found.relations[name] = Relation(names.from_name(kind), source, target, "", extra, number)
+        found.relations[name] = Relation("", source, target, "", extra, line=number).named(names.from_name(kind))
     elif name == "*" and len(values) > 1 and all(value[0] == "T" for value in values):
         for at, (target, source) in enumerate(pairwise(values)):
             extra = {EQUIVALENCE: str(number), names.SPELLING: kind}
-            found.relations[f"*{number} {at}"] = Relation(names.from_name(kind), source, target, "", extra, number)
+            found.relations[f"*{number} {at}"] = Relation("", source, target, "", extra, line=number).named(
+                names.from_name(kind)
+            )
     elif name[0] == "A" and names.OUTSIDE in kind and values:
         relation, exophor = names.parse_outside(kind)
         score = {SCORE: values[1]} if values[1:] and values[1] != "yes" else {}
-        found.relations[name] = Relation(relation, values[0], "", exophor, score, number)
+        found.relations[name] = Relation(relation, values[0], "", exophor, score, line=number).named(relation)
     elif name[0] == "#" and values and values[0] in found.relations and (note := _SCORE.fullmatch(text or "")):
         scored = found.relations[values[0]]
         found.relations[values[0]] = scored._replace(extra={**scored.extra, SCORE: note[1]})
@@ -199,7 +201,7 @@ def _span(found: _Annotations, name: str, body: str, stated: str | None, number:
     if not _covers(pieces, layout, there):
         pieces = addresses.pieces_at(layout, fragments)
     label = "" if bound[1] == names.UNLABELLED else names.from_name(bound[1])
-    return Span(name, MENTION, pieces, label, "", {names.SPELLING: bound[1]}, number)
+    return Span(name, MENTION, pieces, label, "", {names.SPELLING: bound[1]}, line=number)
 
 
 def _covers(pieces: tuple[Piece, ...], layout: Layout, text: str) -> bool:

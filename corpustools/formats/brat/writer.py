@@ -37,7 +37,7 @@ def render(document: Document, alone: bool) -> tuple[str, str, str]:
         if relation.source not in ids or not (relation.target in ids or relation.exophor):
             continue
         if EQUIVALENCE in relation.extra:
-            members = sets[names.spelled(relation.kind, relation.extra), relation.extra[EQUIVALENCE]]
+            members = sets[names.spelled(relation.name, relation.extra), relation.extra[EQUIVALENCE]]
             members.update(dict.fromkeys([ids[relation.target], ids[relation.source]]))
         else:
             lines += _relation_lines(relation, ids, fresh)
@@ -69,7 +69,7 @@ def _span_line(span: Span, name: str, fragments: addresses.Fragments, whole: str
 
 
 def _relation_lines(relation: Relation, ids: dict[str, str], fresh: dict[str, Iterator[str]]) -> Iterator[str]:
-    source, score, kind = ids[relation.source], relation.extra.get(SCORE), relation.kind or "link"
+    source, score, kind = ids[relation.source], relation.extra.get(SCORE), relation.name or "link"
     if relation.target not in ids:
         yield f"{next(fresh['A'])}\t{names.outside_name(kind, relation.exophor)} {source} {score or 'yes'}"
         return

@@ -42,8 +42,10 @@ def coreference_items(document: Document) -> dict[Position, dict[str, str]]:
         if link.kind in _KEYS and link.source in firsts and link.target in firsts:
             if names[link.source] == names[link.target]:
                 continue  # CorefUD cannot link an entity to itself
-            here, key, kind = items[firsts[link.source]], _KEYS[link.kind], link.extra.get("conllu:type")
-            value = f"{names[link.target]}<{names[link.source]}" + (f":{kind}" if kind else "")
+            here, key, kind = items[firsts[link.source]], _KEYS[link.kind], link.name.partition(":")[2]
+            value = f"{names[link.target]}<{names[link.source]}" + (
+                f":{kind}" if re.fullmatch(r"[^,|\s]+", kind) else ""
+            )
             here[key] = f"{here[key]},{value}" if key in here else value
     return items
 

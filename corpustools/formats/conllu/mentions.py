@@ -110,7 +110,7 @@ def _span(name: str, mention: _Mention, sentences: list[Sentence]) -> Span:
     if any("." in mark.node for run in mention.runs for mark in run):
         extra["conllu:_nodes"] = " ".join(f"{mark.sentence}:{mark.node}" for run in mention.runs for mark in run)
     label = unquote(mention.values.get("etype", ""))
-    return Span(name, MENTION, pieces, label, unquote(mention.entity), extra, mention.runs[0][0].line)
+    return Span(name, MENTION, pieces, label, unquote(mention.entity), extra, line=mention.runs[0][0].line)
 
 
 def _links(chunk: Chunk, mark: Marks, by_entity: dict[str, list[Span]]) -> Iterator[Relation]:
@@ -121,7 +121,7 @@ def _links(chunk: Chunk, mark: Marks, by_entity: dict[str, list[Span]]) -> Itera
             if not match:
                 raise chunk.error(f"{key}={link} is not of the form ANTECEDENT<ANAPHOR", mark.line)
             source, target = (_nearest(by_entity, unquote(match[at]), mark.line) for at in (2, 1))
-            yield Relation(kind, source, target, "", {"conllu:type": match[3]} if match[3] else {}, mark.line)
+            yield Relation(kind, source, target, line=mark.line).named(f"{kind}:{match[3]}" if match[3] else kind)
 
 
 def _nearest(by_entity: dict[str, list[Span]], entity: str, line: int) -> str:

@@ -209,7 +209,7 @@ def _phrases(
         if rels and rels[0].start():
             extra["knp:_rels_at"] = str(rels[0].start())
         kind = BASE_PHRASE if mark == "+" else BUNSETSU
-        yield Span(f"p{before + at}", kind, (Piece(sentence, start, end),), "", "", extra, line), rels
+        yield Span(f"p{before + at}", kind, (Piece(sentence, start, end),), "", "", extra, line=line), rels
 
 
 def _ends(block: _OpenSentence) -> list[int]:
@@ -243,11 +243,11 @@ def _relations(
     for tag, span in tags:
         extra = {"knp:mode": tag["mode"]} if tag["mode"] else {}
         if tag["sid"] is None:
-            relations.append(Relation(tag["type"], span.id, "", tag["target"], extra, span.line))
+            relations.append(Relation(tag["type"], span.id, "", tag["target"], extra, line=span.line))
             continue
         here, index = span.pieces[0].sentence, int(tag["id"])
         targets = phrases[here] if tag["sid"] in ("", own_ids[here]) else by_id.get(tag["sid"], [])
         target = targets[index] if index < len(targets) else f"{tag['sid']}#{index}"
         extra["knp:_target"] = tag["target"]
-        relations.append(Relation(tag["type"], span.id, target, "", extra, span.line))
-    return tuple(relations)
+        relations.append(Relation(tag["type"], span.id, target, "", extra, line=span.line))
+    return tuple(link.named(link.kind) if ":" in link.kind else link for link in relations)

@@ -117,7 +117,8 @@ def _tag(
     document: Document, relation: Relation, places: dict[tuple[Piece, ...], tuple[str, str]]
 ) -> Iterator[str]:
     mode = f' mode="{relation.extra["knp:mode"]}"' if "knp:mode" in relation.extra else ""
-    start = f'<rel type="{_plain(relation.kind).replace(" ", "_")}"{mode} target='
+    name = relation.kind if relation.kind in _KINDS.values() else relation.name  # other readers know no ノ:part
+    start = f'<rel type="{_plain(name).replace(" ", "_")}"{mode} target='
     target = document.span_by_id.get(relation.target)
     if relation.exophor:
         yield f'{start}"{relation.exophor if document.tagset == "juman" else _plain(relation.exophor)}"/>'

@@ -162,7 +162,7 @@ def _span(name: str, annotation: _Annotation, layout: Layout, numbers: dict[str,
     # Offsets do not tell whether an empty token at a span's edge belongs to it, but the rows do.
     tokens = [numbers[row.id] for row in rows if row.is_token]
     pieces = layout.pieces(min(row.start for row in rows), max(row.end for row in rows), including=tokens)
-    return Span(name, MENTION, pieces, annotation.values.get(feature, ""), entity, extra, rows[0].line)
+    return Span(name, MENTION, pieces, annotation.values.get(feature, ""), entity, extra, line=rows[0].line)
 
 
 def _merged(spans: dict[str, Span], annotations: dict[str, _Annotation]) -> dict[str, str]:
@@ -179,7 +179,7 @@ def _outside(source: str, annotation: _Annotation) -> Iterator[Relation]:
     listed = annotation.values.get(OUTSIDE, "") if annotation.layer.name == MENTIONS else ""
     for kind, *rest in filter(None, (list(map(unquote, item.split())) for item in listed.split(";"))):
         score = {SCORE: rest[1]} if rest[1:] else {}
-        yield Relation(kind, source, "", "".join(rest[:1]), score, annotation.rows[0].line)
+        yield Relation(kind, source, "", "".join(rest[:1]), score, line=annotation.rows[0].line).named(kind)
 
 
 def _governor(layer: Layer, values: dict[str, str]) -> tuple[str, re.Match[str] | None]:
@@ -214,7 +214,9 @@ def _relation(
     extra = {name if name == SCORE else f"webanno:{name}": value for name, value in values.items() if value}
     if layer.name != LINKS:
         extra |= {"webanno:_layer": layer.name, "webanno:_label": feature}
-    return Relation(kind, merged.get(source, source), merged.get(target, target), "", extra, row.line)
+    return Relation(kind, merged.get(source, source), merged.get(target, target), "", extra, line=row.line).named(
+        kind
+    )
 
 
 def _tokens(

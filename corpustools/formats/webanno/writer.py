@@ -151,7 +151,7 @@ def _add_spans_and_relations(sheet: _Sheet, document: Document) -> None:
     outside = defaultdict(list)
     for link in document.relations:
         if link.exophor and not link.target:
-            words = (link.kind, link.exophor, link.extra.get(SCORE, ""))
+            words = (link.name, link.exophor, link.extra.get(SCORE, ""))
             outside[link.source].append(
                 " ".join(re.sub(r"[\s;%]", lambda m: quote(m[0]), word) for word in words).strip()
             )
@@ -188,7 +188,7 @@ def _add_relation(
     (base, source), (other, target) = placed[link.source], placed[link.target]
     layer = link.extra.get("webanno:_layer", LINKS)
     if base == other == bases.setdefault(layer, base):
-        values = _own_values(link.kind, link.extra, "label")
+        values = _own_values(link.name, link.extra, "label")
         values.pop("", None)  # a layer without features has no column for the kind
         values |= {SCORE: escape(link.extra[SCORE])} if SCORE in link.extra else {}
         values[f"BT_{base}"] = f"{sheet.row_id(units[link.source][0])}[{source}_{target}]"

@@ -7,12 +7,12 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
 from typing import NamedTuple
 
 from ...errors import InputError
-from ...model.bridging import FUNCTION_WORDS, base_phrases
+from ...model.bridging import base_phrases
 from ...model.document import BUNSETSU, ROOT, Document, Sentence, Span, Token
+from ...model.heads import head_by_tags
 from .pairs import Instance, Pieces
 
 _MARKING = ("case", "det", "nmod:poss")
@@ -104,14 +104,11 @@ def unit_name(document: Document) -> str:
 
 
 def _head_and_marker(tokens: Sequence[Token]) -> tuple[Token, str]:
-    """屋根 and には、 for 屋根には、.
-
-    `pairs` finds a head by a rule of its own, which also passes over a prefix and may find none. This one stays as
-    it is, since stored models have weights for the tags and markers that it gives.
-    """
-    tail = len(list(takewhile(lambda token: token.tag.startswith(FUNCTION_WORDS), reversed(tokens[1:]))))
-    end = len(tokens) - tail
-    return tokens[end - 1] if tokens else Token(""), "".join(token.form for token in tokens[end:])
+    """屋根 and には、 for 屋根には、."""
+    if not tokens:
+        return Token(""), ""
+    at = head_by_tags(tokens)
+    return tokens[at], "".join(token.form for token in tokens[at + 1 :])
 
 
 _STEPS = (1, 2, 3, 4, 5, 7, 10, 15, 25, 50, 100)
