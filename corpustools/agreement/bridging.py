@@ -6,10 +6,10 @@ import numpy as np
 
 from ..model.address import NULL
 from ..statistics import rounded
-from .study import Study
+from .figures import ReliabilityData
 
 
-def top_antecedent(study: Study) -> dict[str, Any]:
+def top_antecedent(study: ReliabilityData) -> dict[str, Any]:
     """Of all answers, the share that select their anaphor's top antecedent, and that call it the most essential.
 
     `[NULL]` can be the top one; whoever selects it selects nothing else, and so calls it the most essential.

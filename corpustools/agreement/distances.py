@@ -21,7 +21,7 @@ _BLOCK_CELLS = 1_000_000
 
 
 class Distance:
-    """A subclass defines `between`, and may shorten the sums."""
+    """The distance between labels, by their codes. A subclass defines `between`, and may shorten the sums."""
 
     def __init__(self, categories: int) -> None:
         self.categories = categories
@@ -55,6 +55,8 @@ class Distance:
 
 
 class Nominal(Distance):
+    """0 for the same label, else 1."""
+
     def between(self, first: Codes, second: Codes) -> Floats:
         return (first != second).astype(float)
 
@@ -62,7 +64,7 @@ class Nominal(Distance):
         return weights.sum() - weights
 
     def within(self, group: Codes, label: Codes, weights: Floats) -> Floats:
-        """A group has each label once at most."""
+        # A group has each label once at most.
         return sums(group, weights)[group] - weights
 
 
@@ -73,7 +75,7 @@ class _OnScale(Distance):
 
 
 class Squared(_OnScale):
-    """The levels `interval` and `quadratic`."""
+    """(a − b)², for the levels `interval` and `quadratic`."""
 
     def between(self, first: Codes, second: Codes) -> Floats:
         return (self.values[first] - self.values[second]) ** 2
@@ -91,6 +93,8 @@ class Squared(_OnScale):
 
 
 class Linear(_OnScale):
+    """|a − b|."""
+
     def between(self, first: Codes, second: Codes) -> Floats:
         return np.abs(self.values[first] - self.values[second])
 
@@ -101,6 +105,8 @@ class Linear(_OnScale):
 
 
 class Ratio(_OnScale):
+    """((a − b) / (a + b))² (Krippendorff 2004)."""
+
     def between(self, first: Codes, second: Codes) -> Floats:
         one, other = self.values[first], self.values[second]
         return ratio(one - other, one + other, 0) ** 2
@@ -123,6 +129,8 @@ class Ordinal(Distance):
 
 
 class Jaccard(Distance):
+    """1 − |A ∩ B| / |A ∪ B|, for labels that are sets."""
+
     largest = 1.0
 
     def __init__(self, sets: Sequence[frozenset[str]]) -> None:
@@ -146,7 +154,7 @@ class Jaccard(Distance):
         return 1 - self._likeness(shared, first, second)
 
     def to_all(self, weights: Floats) -> Floats:
-        """Only the sets that share a member are looked at. Where the members are antecedents, those are few."""
+        # Only the sets that share a member are looked at. Where the members are antecedents, those are few.
         used = np.flatnonzero(weights)
         holders = self.members[used].T.tocsr()
         meetings = np.cumsum(self.members @ holders.sum(axis=1))
@@ -159,12 +167,14 @@ class Jaccard(Distance):
 
 
 class Masi(Jaccard):
+    """1 − m |A ∩ B| / |A ∪ B| (Passonneau 2006): m is 1 for equal sets, 2/3 if one holds the other, else 1/3."""
+
     def _weight(self, shared: Floats, one: Codes, other: Codes) -> Floats:
-        """1 for equal sets, 2/3 where one holds the other, else 1/3."""
         return (1 + (shared == one).astype(float) + (shared == other)) / 3
 
 
 def distance_at(level: str, scheme: Scheme) -> Distance:
+    """The distance between the scheme's labels at this level. An error if they do not fit it."""
     if level == "nominal":
         return Nominal(len(scheme.names))
     if level in SET_LEVELS:

@@ -1,26 +1,77 @@
-"""The measures of one study, as the JSON has them."""
+"""Reliability data, and a measure's figure on them as the JSON has it: value, standard error and interval."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from .. import notes
-from ..judgments import Codes, natural_order
+from ..errors import InputError
+from ..judgments import Codes, Judgments, natural_order
 from ..statistics import FEW_UNITS, Ints, bootstrap, percentile_interval, rounded, t_interval
-from .measures import MEASURES
-from .measures.estimate import Estimate, Undefined
+from .distances import Distance, distance_at
+from .measures import MEASURES, Estimate, Undefined
 from .ratings import Ratings, members_of
-from .study import Study
 
 Figure = dict[str, Any]
 
 
-def figure(study: Study, name: str) -> Figure:
+@dataclass(frozen=True)
+class ReliabilityData:
+    """Judgments at one level of measurement, with what several figures need worked out once.
+
+    `whole` is the data that these judgments are a part of, and whose labels they keep.
+    """
+
+    judgments: Judgments
+    level: str
+    whole: "ReliabilityData | None" = None
+
+    @cached_property
+    def distance(self) -> Distance:
+        if self.whole:
+            return self.whole.distance
+        try:
+            return distance_at(self.level, self.judgments.scheme)
+        except InputError as error:
+            raise self._stray_word() or InputError(error.cause, self.judgments.pile.name) from None
+
+    def _stray_word(self) -> InputError | None:
+        """Among labels that are mostly numbers, the fault is in the cell that is none."""
+        judgments, scheme = self.judgments, self.judgments.scheme
+        is_word = np.array([isinstance(scheme.spelling.key(name), str) for name in scheme.names])[judgments.label]
+        if not 0 < is_word.mean() < 0.5:
+            return None
+        first = np.flatnonzero(is_word)[np.argmin(judgments.row[is_word])]
+        label = scheme.names[judgments.label[first]]
+        remedy = f"mend the cell, say --missing {label!r} if it is no judgment, or give its place in --order"
+        return judgments.pile.error(
+            judgments.row[first], f"--level {self.level} needs numbers, not {label!r}; {remedy}"
+        )
+
+    @cached_property
+    def counts(self) -> Ratings:
+        return Ratings.counted(self.judgments)
+
+    @cached_property
+    def attributed(self) -> Ratings:
+        return Ratings.attributed(self.judgments)
+
+    def annotator(self, purpose: str) -> Codes:
+        """Who gave each judgment. An error if the table has only counts."""
+        if self.judgments.annotator is None:
+            raise InputError(f"{purpose} needs to know who judged what, and these are only counts")
+        return self.judgments.annotator
+
+
+def figure(data: ReliabilityData, name: str) -> Figure:
+    """The measure of this name, with its interval by Student's t, or with the `reason` why it is undefined."""
     measure = MEASURES[name]
-    level = study.level if measure.weighted else "nominal"
+    level = data.level if measure.weighted else "nominal"
     try:
-        estimate = _estimate(study, name)
+        estimate = _estimate(data, name)
     except Undefined as why:
         return undefined(level, str(why))
     error, floor = estimate.standard_error, 0 if name == "percent" else -np.inf
@@ -35,35 +86,36 @@ def figure(study: Study, name: str) -> Figure:
 
 
 def undefined(level: str, reason: str) -> Figure:
+    """The figure of a measure that has no value."""
     return {"value": None, "level": level, "se": None, "ci": None, "reason": reason}
 
 
-def _estimate(study: Study, name: str) -> Estimate:
-    distance = study.distance  # labels that do not fit the level are an error, even where nothing is defined
+def _estimate(data: ReliabilityData, name: str) -> Estimate:
+    distance = data.distance  # labels that do not fit the level are an error, even where nothing is defined
     with np.errstate(divide="ignore", invalid="ignore"):
-        estimate = MEASURES[name].estimate(_ratings(study, name), distance)
+        estimate = MEASURES[name].estimate(_ratings(data, name), distance)
     if not np.isfinite(estimate.value):
         raise Undefined("the labels are too close together to compute with")
     return estimate
 
 
-def _ratings(study: Study, name: str) -> Ratings:
+def _ratings(data: ReliabilityData, name: str) -> Ratings:
     if not MEASURES[name].attributed:
-        return study.counts
-    if study.judgments.annotator is None:
+        return data.counts
+    if data.judgments.annotator is None:
         raise Undefined("counts do not say who gave which judgment")
-    return study.attributed
+    return data.attributed
 
 
 def resampled(
-    study: Study, names: Sequence[str], resamples: int, seed: int, column: str | None
+    data: ReliabilityData, names: Sequence[str], resamples: int, seed: int, column: str | None
 ) -> dict[str, Figure]:
     """Bootstrap intervals, drawing items, or all the items with one value in `column` at a time."""
-    study = Study(study.judgments.in_order(), study.level)
-    units, items_of = (study.judgments.size, np.asarray) if column is None else _clusters(study, column)
+    data = ReliabilityData(data.judgments.in_order(), data.level)
+    units, items_of = (data.judgments.size, np.asarray) if column is None else _clusters(data, column)
 
     def statistic(name: str, drawn: Ints) -> float:
-        return MEASURES[name].estimate(_ratings(study, name).take(items_of(drawn)), study.distance).value
+        return MEASURES[name].estimate(_ratings(data, name).take(items_of(drawn)), data.distance).value
 
     return bootstrapped(statistic, names, units, resamples, seed, column or "item")
 
@@ -100,8 +152,8 @@ def if_defined(measure: Callable[..., float], *arguments: object) -> float | Non
         return None
 
 
-def _clusters(study: Study, column: str) -> tuple[int, Callable[[Ints], Codes]]:
-    judgments = study.judgments
+def _clusters(data: ReliabilityData, column: str) -> tuple[int, Callable[[Ints], Codes]]:
+    judgments = data.judgments
     groups = judgments.groups(column, "--resample takes a column; for links, --corpus fills in doc")
     group = np.argsort(natural_order(groups.texts))[groups.codes]
     of_item = np.empty(judgments.size, np.int64)

@@ -12,9 +12,10 @@ from ..judgments import Codes, Floats, Judgments, paired
 
 @dataclass(frozen=True)
 class Ratings:
-    """Entry `e` says that item `item[e]` got `label[e]` `times[e]` times. Items are numbered without gaps.
+    """A sparse table of items by labels: entry `e` says that item `item[e]` got `label[e]` `times[e]` times.
 
-    With `annotator`, each entry is one judgment. `categories` counts the labels that could be given.
+    Items are numbered without gaps. With `annotator`, each entry is one judgment.
+    `categories` counts the labels that could be given.
     """
 
     item: Codes

@@ -6,14 +6,12 @@ from typing import Any
 
 from ..errors import InputError, UsageError
 from ..judgments import Judgments, Kind
-from . import bridging, steps
-from .diagnosis import annotators, gold, groups, labels, warnings
+from . import bridging, diagnosis, steps
 from .distances import ORDERED_LEVELS
-from .figures import Figure, figure, resampled, undefined
+from .figures import Figure, ReliabilityData, figure, resampled, undefined
 from .measures import MEASURES
+from .peers import verification
 from .request import Request
-from .study import Study
-from .verify import verification
 
 Result = dict[str, Any]
 
@@ -30,7 +28,7 @@ _OPEN_LEVEL = (
 def judged_result(judgments: Judgments, request: Request, right: steps.Gold | None) -> Result:
     """`right` has the gold label of some items."""
     if judgments.kind is not Kind.ANSWERS:
-        return _plain(Study(judgments, request.level), request, right)
+        return _plain(ReliabilityData(judgments, request.level), request, right)
     if request.level in ORDERED_LEVELS:
         raise UsageError(f"antecedents have no order, so --level {request.level} does not apply; try masi")
     first, first_gold = steps.anaphor_step(judgments, right)
@@ -59,48 +57,48 @@ def _sizes(judgments: Judgments) -> Result:
     return {"items": judgments.size, "annotators": judgments.annotator_count, "judgments": judgments.total}
 
 
-def _plain(study: Study, request: Request, right: steps.Gold | None) -> Result:
+def _plain(study: ReliabilityData, request: Request, right: steps.Gold | None) -> Result:
     judgments = study.judgments
     result: Result = _sizes(judgments) | {
         "unpaired_items": int((study.counts.sizes < 2).sum()),
         "measures": _measures(study, request),
-        "warnings": [*judgments.warnings, *warnings.about_items(study), *warnings.about_annotators(study)],
+        "warnings": [*judgments.warnings, *diagnosis.item_warnings(study), *diagnosis.annotator_warnings(study)],
     }
     if request.open_level:
         _add_levels(result, study, request)
     if judgments.annotator is not None:
-        result["overlap"] = annotators.overlap(study)
+        result["overlap"] = diagnosis.overlap(study)
     if judgments.kind is Kind.BRIDGING:
         result["top_antecedent"] = bridging.top_antecedent(study)
     if right is not None:
-        result["gold"] = gold.accuracy(judgments, right)
+        result["gold"] = diagnosis.gold_accuracy(judgments, right)
     if request.by:
         result["by"] = _tables(study, request, result.get("gold"))
     if request.confusion and not (request.brief and judgments.kind is Kind.ANSWERS):
-        result["confusion"] = labels.confusion(study, BRIEF_LABELS if request.brief else None)
+        result["confusion"] = diagnosis.confusion(study, BRIEF_LABELS if request.brief else None)
     return result
 
 
-def _add_levels(result: Result, study: Study, request: Request) -> None:
+def _add_levels(result: Result, study: ReliabilityData, request: Request) -> None:
     names = (name for name in request.measures if MEASURES[name].weighted and name != "percent")
     weighted = replace(request, measures=tuple(names))
-    at = {level: _measures(Study(study.judgments, level), weighted) for level in OPEN_LEVELS[1:]}
+    at = {level: _measures(ReliabilityData(study.judgments, level), weighted) for level in OPEN_LEVELS[1:]}
     for name, nominal in result["measures"].items():
         others = {level: figures[name] for level, figures in at.items() if name in figures}
         nominal["by_level"] = {"nominal": {key: nominal[key] for key in nominal if key != "by_label"}, **others}
     result["warnings"].insert(0, _OPEN_LEVEL)
 
 
-def _measures(study: Study, request: Request) -> dict[str, Figure]:
+def _measures(study: ReliabilityData, request: Request) -> dict[str, Figure]:
     figures = {name: figure(study, name) for name in request.measures}
     defined = [name for name, found in figures.items() if found["value"] is not None]
     few_labels = study.counts.categories <= MOST_LISTED_LABELS and study.judgments.kind is not Kind.ANSWERS
     if few_labels and study.level not in ORDERED_LEVELS and (listed := {"alpha", "fleiss"}.intersection(defined)):
-        rows = labels.by_label(study)
+        rows = diagnosis.by_label(study)
         for name in listed:
             figures[name]["by_label"] = {row["label"]: row[name] for row in rows}
     if "cohen" in defined:
-        pairs = annotators.by_pair(study)
+        pairs = diagnosis.by_pair(study)
         figures["cohen"]["pairs"] = [
             {"annotators": [row["annotator"], row["other"]], "items": row["items"], "value": row["cohen"]}
             for row in pairs
@@ -113,19 +111,19 @@ def _measures(study: Study, request: Request) -> dict[str, Figure]:
     return figures
 
 
-def _tables(study: Study, request: Request, accuracy: Result | None) -> dict[str, list[Result]]:
+def _tables(study: ReliabilityData, request: Request, accuracy: Result | None) -> dict[str, list[Result]]:
     def table(name: str) -> list[Result]:
         if not study.judgments.size:
             return []
         if name == "annotator":
-            return annotators.by_annotator(study, accuracy)
+            return diagnosis.by_annotator(study, accuracy)
         if name == "pair":
-            return annotators.by_pair(study)
+            return diagnosis.by_pair(study)
         if name == "label":
-            return labels.by_label(study)
+            return diagnosis.by_label(study)
         if name == "item":
-            return groups.by_item(study, BRIEF_ITEMS if request.brief else None)
-        return groups.by_column(study, name, request.measures)
+            return diagnosis.by_item(study, BRIEF_ITEMS if request.brief else None)
+        return diagnosis.by_column(study, name, request.measures)
 
     if not request.brief:
         return {name: table(name) for name in request.by}

@@ -17,7 +17,7 @@ from .distances import LEVELS
 from .measures import DEFAULT_MEASURES, MEASURES
 from .request import Request
 from .results import Result, judged_result
-from .spans.results import SPAN_MEASURES, span_result
+from .spans import SPAN_MEASURES, span_result
 
 if TYPE_CHECKING:
     from ..corpus import CorpusLike

@@ -8,18 +8,18 @@ import numpy as np
 
 from ..judgments import NO_ANTECEDENT, SET_SEPARATOR, Judgments, accepted, as_decisions, decision_name
 from ..model.address import NULL, is_address, parse_address
-from .study import Study
+from .figures import ReliabilityData
 
 Gold = Mapping[int, str]
 
 
-def anaphor_step(answers: Judgments, gold: Gold | None) -> tuple[Study, Gold | None]:
+def anaphor_step(answers: Judgments, gold: Gold | None) -> tuple[ReliabilityData, Gold | None]:
     """Over all candidates."""
     decisions = None if gold is None else {item: decision_name(answer) for item, answer in gold.items()}
-    return Study(as_decisions(answers), "nominal"), decisions
+    return ReliabilityData(as_decisions(answers), "nominal"), decisions
 
 
-def antecedent_step(answers: Judgments, level: str, gold: Gold | None) -> tuple[Study, Gold | None]:
+def antecedent_step(answers: Judgments, level: str, gold: Gold | None) -> tuple[ReliabilityData, Gold | None]:
     """Over the candidates that two annotators or more accepted, and only their answers."""
     accepting = accepted(answers)
     asked = np.bincount(answers.item[accepting], minlength=answers.size) > 1
@@ -27,10 +27,10 @@ def antecedent_step(answers: Judgments, level: str, gold: Gold | None) -> tuple[
     renumbered = np.cumsum(asked) - 1
     if gold is not None:
         gold = {int(renumbered[item]): answer for item, answer in gold.items() if asked[item] and answer != NULL}
-    return Study(judgments.with_used_labels(), level), gold
+    return ReliabilityData(judgments.with_used_labels(), level), gold
 
 
-def disagreements(study: Study) -> dict[str, int]:
+def disagreements(study: ReliabilityData) -> dict[str, int]:
     """The anaphors whose antecedents differ only in their boundaries, and those that differ otherwise."""
     counts, names = study.counts, study.judgments.scheme.names
     answers = np.split(counts.label, np.cumsum(np.bincount(counts.item))[:-1])

@@ -5,7 +5,7 @@ from typing import Any
 
 from .measures import MEASURES
 from .results import Result
-from .spans.results import SPAN_MEASURES
+from .spans import SPAN_MEASURES
 
 STEP_TITLES = {
     "anaphor": "Step 1: is the candidate an anaphor?",

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from corpustools.agreement import agree, verify
+from corpustools.agreement import agree, peers
 
 # a and b agree on 3 of 4 items. a says yes 3 times and b twice, so Cohen's kappa is (3/4 − 1/2) / (1/2).
 # Alpha is 1 − (8 − 1) × 2 / (2 × 5 × 3) = 8/15, and Fleiss' kappa (3/4 − 34/64) / (30/64) = 7/15.
@@ -79,7 +79,7 @@ def test_verify_names_the_peer_or_says_why_there_is_none(run, two):
 
 
 def test_verify_fails_when_the_peer_has_another_figure(run, two, monkeypatch):
-    monkeypatch.setitem(verify._PEERS, "alpha", ("krippendorff", lambda study: 0.9))
+    monkeypatch.setitem(peers._PEERS, "alpha", ("krippendorff", lambda study: 0.9))
     assert "gives 0.9" in run("agree", two, "--verify", status=3).stderr
 
 

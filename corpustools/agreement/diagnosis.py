@@ -1,0 +1,340 @@
+"""Where annotators disagree: tables by annotator, pair, label, item or any column, and warnings."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from ..judgments import Codes, Floats, Judgments, natural_order
+from ..statistics import rounded
+from .distances import SET_LEVELS
+from .figures import ReliabilityData, figure
+from .measures import Undefined, item_disagreement, pairwise
+from .ratings import members_of, pairs_within, ratio, sums, tally
+
+Row = dict[str, Any]
+
+MOST_CONFUSED_LABELS = 1000
+FEW_ITEMS = 30
+DOMINANT_SHARE = 0.8
+FEWEST_ALIKE = 10
+FEWEST_TIMED = 3
+FAST_SHARE = 0.25
+FAST_SECONDS = 1
+_NOT_GOLD, _NEVER_GIVEN = -1, -2
+
+
+def overlap(data: ReliabilityData) -> dict[str, dict[str, int]]:
+    """How many items each annotator judged, and how many of those someone else did too."""
+    annotator = data.annotator("the overlap")
+    judged = np.bincount(annotator)
+    lone = data.counts.sizes == 1
+    alone = np.bincount(annotator[lone[data.judgments.item]], minlength=len(judged)) if lone.any() else 0
+    rows = zip(data.judgments.annotators, judged.tolist(), (judged - alone).tolist(), strict=True)
+    return {name: {"items": items, "shared": shared} for name, items, shared in rows}
+
+
+def by_annotator(data: ReliabilityData, gold: Mapping[str, Any] | None) -> list[Row]:
+    """A row for each annotator, those who agree most first. One who shares no item comes last."""
+    annotator, judgments = data.annotator("--by annotator"), data.judgments
+    others = data.counts.sizes[judgments.item] - 1
+    apart = _distance_to_others(data)
+    mean_distance = ratio(sums(annotator, ratio(apart, others, 0)), sums(annotator, others > 0))
+    agreement, without = 1 - mean_distance / data.distance.largest, _alpha_without(data, annotator, apart)
+    seconds, alike = median_seconds(judgments), always_alike(data)
+    fast = too_fast(judgments, seconds)
+    rows = []
+    for code, (name, shares) in enumerate(overlap(data).items()):
+        row = {"annotator": name, **shares, "agreement": rounded(agreement[code])}
+        row["alpha_without"] = rounded(without[code])
+        if gold:
+            own = gold["by_annotator"].get(name, {})
+            row.update(gold_items=own.get("items", 0), gold_accuracy=own.get("accuracy"))
+        if seconds is not None:
+            row["median_seconds"] = rounded(seconds[code])
+        row["warning"] = "; ".join(["always alike"] * (name in alike) + ["fast"] * (name in fast))
+        rows.append(row)
+    return sorted(rows, key=lambda row: np.inf if row["agreement"] is None else -row["agreement"])
+
+
+def _distance_to_others(data: ReliabilityData) -> Floats:
+    """For each judgment, the sum of its distances to the item's other judgments."""
+    counts = data.counts
+    return data.distance.within(counts.item, counts.label, counts.times)[counts.entries(data.judgments)]
+
+
+def _alpha_without(data: ReliabilityData, annotator: Codes, apart: Floats) -> Floats:
+    """Alpha as it would be without each annotator, by taking their part out of its two sums."""
+    judgments, counts, distance = data.judgments, data.counts, data.distance
+    annotators = len(judgments.annotators)
+    if data.level == "ordinal":  # its distances change with the judgments
+        others = (ReliabilityData(judgments.take(annotator != code), data.level) for code in range(annotators))
+        return np.array([figure(rest, "alpha")["value"] for rest in others], float)
+    size, item_sum = counts.sizes[judgments.item], sums(judgments.item, apart)
+    before = ratio(item_sum, counts.sizes - 1, 0)
+    after = ratio(item_sum[judgments.item] - 2 * apart, size - 2, 0)
+    observed = before.sum() + sums(annotator, after - before[judgments.item])
+
+    # Of an item with two judgments, the other one is lost too.
+    other_label = sums(judgments.item, judgments.label.astype(float))[judgments.item] - judgments.label
+    who = np.concatenate([annotator[size > 1], annotator[size == 2]])
+    labels = np.concatenate([judgments.label[size > 1], other_label[size == 2].astype(np.int64)])
+    who, label, lost = tally(who, labels, counts.categories)
+    totals = counts.pairable.by_label(counts.pairable.times)
+    to_all = distance.to_all(totals)
+    change = lost * (distance.within(who, label, lost) - 2 * to_all[label])
+    expected = totals @ to_all + sums(who, change, annotators)
+    labels_left = np.count_nonzero(totals) - sums(who, lost == totals[label], annotators)
+    left = totals.sum() - sums(who, lost, annotators)
+    return 1 - (left - 1) * ratio(observed, np.where(labels_left > 1, expected, 0))
+
+
+def by_pair(data: ReliabilityData) -> list[Row]:
+    """A row for each two annotators who share an item."""
+    data.annotator("--by pair")
+    try:
+        pairs = pairwise(data.attributed, data.distance)
+    except Undefined as why:
+        raise InputError(str(why)) from None
+    names = data.judgments.annotators
+    return [
+        {
+            "annotator": names[first],
+            "other": names[second],
+            "items": int(items),
+            "agreement": rounded(agreement),
+            "cohen": rounded(kappa),
+        }
+        for first, second, items, agreement, kappa in zip(
+            pairs.first, pairs.second, pairs.items, pairs.agreement, pairs.kappa, strict=True
+        )
+    ]
+
+
+def by_label(data: ReliabilityData) -> list[Row]:
+    """Nominal alpha and kappa for "this label or not". At a level for sets, the labels are the members.
+
+    `agreement` is how often another judgment of the item has the label, given that one has.
+    """
+    names, item, label, times = _entries(data)
+    sizes = data.counts.sizes
+    size, pairable = sizes[item], sizes[item] > 1
+    pairable_items, pairable_judgments = (sizes > 1).sum() or np.nan, sizes[sizes > 1].sum() or np.nan
+
+    def total(values: Floats) -> Floats:
+        return sums(label, values, len(names))
+
+    mismatches = ratio(times * (size - times), size - 1, 0)
+    uses, share = total(times * pairable), total(times / size) / len(sizes)
+    spread = uses * (pairable_judgments - uses)
+    alpha = 1 - (pairable_judgments - 1) * ratio(total(mismatches), spread)
+    fleiss = 1 - ratio(total(mismatches / size) / pairable_items, np.where(spread > 0, share * (1 - share), 0))
+    columns = total(times), 1 - ratio(total(mismatches), uses), alpha, fleiss
+    return [
+        {
+            "label": name,
+            "judgments": int(judgments),
+            "share": rounded(judgments / sizes.sum()),
+            **dict(zip(("agreement", "alpha", "fleiss"), map(rounded, figures), strict=True)),
+        }
+        for name, judgments, *figures in zip(names, *columns, strict=True)
+    ]
+
+
+def _entries(data: ReliabilityData) -> tuple[list[str], Codes, Codes, Floats]:
+    counts, scheme = data.counts, data.judgments.scheme
+    if data.level not in SET_LEVELS:
+        return list(scheme.names), counts.item, counts.label, counts.times
+    sets = scheme.sets
+    codes = {member: code for code, member in enumerate(sorted(frozenset().union(*sets)))}
+    owner, member = np.array([(at, codes[member]) for at, members in enumerate(sets) for member in members]).T
+    chosen, entry = members_of(owner, counts.label)
+    return list(codes), *tally(counts.item[entry], member[chosen], len(codes), counts.times[entry])
+
+
+def confusion(data: ReliabilityData, most: int | None = None) -> dict[str, Any]:
+    """How often two judgments of one item have each two labels, for the `most` commonest labels or for all.
+
+    With two annotators, the rows are the first's and the columns the second's. Else each pair counts both ways.
+    """
+    judgments, counts = data.judgments, data.counts
+    if most is None and counts.categories > MOST_CONFUSED_LABELS:
+        raise InputError(
+            f"a confusion matrix has at most {MOST_CONFUSED_LABELS:,} labels, not {counts.categories:,}"
+        )
+    kept = np.sort(np.argsort(-counts.by_label(counts.times), kind="stable")[:most])
+    place = np.full(counts.categories, len(kept))  # a last row and column take all other labels
+    place[kept] = np.arange(len(kept))
+    of_two = len(judgments.annotators) == 2
+    ratings = data.attributed if of_two else counts
+    label, matrix = place[ratings.label], np.zeros((len(kept) + 1, len(kept) + 1))
+    for first, second in pairs_within(ratings.item):
+        np.add.at(matrix, (label[first], label[second]), ratings.times[first] * ratings.times[second])
+    if not of_two:
+        matrix = matrix + matrix.T + np.diag(sums(label, counts.times * (counts.times - 1), len(matrix)))
+    rows, columns = judgments.annotators if of_two else (None, None)
+    return {
+        "labels": [judgments.scheme.names[code] for code in kept],
+        "rows": rows,
+        "columns": columns,
+        "counts": [list(map(int, row)) for row in matrix[:-1, :-1].tolist()],
+    }
+
+
+def by_item(data: ReliabilityData, most: int | None = None) -> list[Row]:
+    """A row for each item, or for the `most` disputed. Those come first, and items with one judgment last."""
+    data = ReliabilityData((data.judgments if most is None else _most_disputed(data, most)).in_order(), data.level)
+    judgments, sizes, agreement = data.judgments, data.counts.sizes, _agreement(data)
+    order = np.lexsort((-sizes, agreement))[:most]
+    keys, texts = {key: judgments.item_cells(key) for key in judgments.keys}, judgments.item_texts()
+    has_text = any(texts)
+    return [
+        {
+            **{key: cells[item] for key, cells in keys.items()},
+            "judgments": int(sizes[item]),
+            "agreement": rounded(agreement[item]),
+            "answers": answers,
+            **({"text": texts[item]} if has_text else {}),
+        }
+        for item, answers in zip(order.tolist(), judgments.who_said_what(order), strict=True)
+    ]
+
+
+def _agreement(data: ReliabilityData) -> Floats:
+    return np.round(1 - item_disagreement(data.counts, data.distance) / data.distance.largest, 10)
+
+
+def _most_disputed(data: ReliabilityData, most: int) -> Judgments:
+    """The judgments of the `most` disputed items and their ties, so that only these are sorted by name."""
+    agreement = np.nan_to_num(_agreement(data), nan=np.inf)
+    least = np.sort(agreement)[:most][-1]
+    return data.judgments.take((agreement <= least)[data.judgments.item])
+
+
+def by_column(data: ReliabilityData, column: str, measures: Sequence[str]) -> list[Row]:
+    """A row for each value of a column, measured as if its items were all, but with the whole set of labels."""
+    groups = data.judgments.groups(column, "--by takes annotator, pair, label, item or a column")
+    if groups.texts.to_pylist() == [""]:
+        raise InputError(f"the column {column} is empty" + "; --corpus fills it in for links" * (column == "doc"))
+    members = np.split(np.argsort(groups.codes, kind="stable"), np.cumsum(np.bincount(groups.codes))[:-1])
+    rows = []
+    for code in natural_order(groups.texts):
+        part = data.judgments.take(members[code])
+        inner = ReliabilityData(part, data.level, data)
+        row: dict[str, Any] = {"items": part.size, "annotators": part.annotator_count, "judgments": part.total}
+        for name in measures:
+            found = figure(inner, name)
+            low, high = found["ci"] or (None, None)
+            row.update({name: found["value"], f"{name}_low": low, f"{name}_high": high})
+        rows.append({f"{column} (group)" if column in row else column: groups.texts[code].as_py(), **row})
+    return rows
+
+
+def gold_accuracy(judgments: Judgments, gold: Mapping[int, str]) -> dict[str, Any]:
+    """Accuracy against `gold`, the labels of some item numbers. Only the very label is right, at any level."""
+    codes = {name: code for code, name in enumerate(judgments.scheme.names)}
+    of_item = np.full(judgments.size, _NOT_GOLD)
+    of_item[list(gold)] = [codes.get(label, _NEVER_GIVEN) for label in gold.values()]
+    times = np.ones(len(judgments.item)) if judgments.times is None else judgments.times.astype(float)
+    wanted = of_item[judgments.item]
+    asked, right = times * (wanted != _NOT_GOLD), times * (wanted == judgments.label)
+    by_annotator = {}
+    if judgments.annotator is not None:
+        rows = zip(
+            judgments.annotators, sums(judgments.annotator, asked), sums(judgments.annotator, right), strict=True
+        )
+        by_annotator = {name: {"items": int(n), "accuracy": rounded(hits / n)} for name, n, hits in rows if n}
+    return {
+        "items": len(gold),
+        "judgments": int(asked.sum()),
+        "accuracy": rounded(right.sum() / asked.sum()) if gold else None,
+        "by_annotator": by_annotator,
+    }
+
+
+def item_warnings(data: ReliabilityData) -> list[str]:
+    """Signs that a figure misleads: too few items, a dominant label, or a level for sets without any."""
+    pairable, found = data.counts.pairable, []
+    items, totals = len(pairable.sizes), pairable.by_label(pairable.times)
+    if not items:
+        return [
+            "No item has two judgments. If the annotators did share items, name the item's column with --item."
+        ]
+    if data.level in SET_LEVELS and all(len(members) == 1 for members in data.judgments.scheme.sets):
+        found.append(f"No label is a set, so --level {data.level} is nominal here. Join a set's members with |.")
+    if items < FEW_ITEMS:
+        counted = "1 item has" if items == 1 else f"{items} items have"
+        found.append(f"Only {counted} two judgments or more; under {FEW_ITEMS}, the figures are rough.")
+    if DOMINANT_SHARE <= (share := totals.max() / totals.sum()) < 1:
+        label = data.judgments.scheme.names[int(totals.argmax())]
+        found.append(
+            f"The label {label!r} is dominant, with {share:.1%} of the judgments, "
+            "so alpha and kappa can be low although percent agreement is high (the kappa paradox). "
+            "See --by label and --measure ac1."
+        )
+    return found
+
+
+def annotator_warnings(data: ReliabilityData) -> list[str]:
+    """Signs that an annotator did not read: one answer throughout, or too little time."""
+    if data.judgments.annotator is None:
+        return []
+    found = []
+    if alike := always_alike(data):
+        listed = _listed(f"{name} ({label!r})" for name, label in alike.items())
+        found.append(f"Always the same answer, where the others' answers vary: {listed}.")
+    if fast := too_fast(data.judgments, median_seconds(data.judgments)):
+        listed = _listed(f"{name} ({seconds:g} s)" for name, seconds in fast.items())
+        found.append(f"Implausibly fast, by their median time for an answer: {listed}.")
+    return found
+
+
+def always_alike(data: ReliabilityData) -> dict[str, str]:
+    """Who gives one label throughout, where answering as the others do would be so uniform under 1 time in 100."""
+    judgments, counts, annotator = data.judgments, data.counts, data.annotator("this check")
+    label = np.empty(len(judgments.annotators), judgments.label.dtype)
+    for step in (101, 1):  # in a large table, a few of the judgments clear everyone
+        who, given = annotator[::step], judgments.label[::step]
+        label[who] = given
+        varied = np.bincount(who[given != label[who]], minlength=len(label)) > 0
+        if varied.all():
+            return {}
+    judged = sums(annotator)
+    others_alike = sums(annotator, counts.times[counts.entries(judgments)] - 1)
+    others = sums(annotator, counts.sizes[judgments.item] - 1)
+    # One who shares no item is held against everyone else's use of the label.
+    overall = ratio(counts.by_label(counts.times)[label] - judged, judged.sum() - judged, 1)
+    share = np.where(others > 0, ratio(others_alike, others), overall)
+    suspects = np.flatnonzero(~varied & (judged >= FEWEST_ALIKE) & (share**judged < 0.01)).tolist()
+    return {judgments.annotators[code]: judgments.scheme.names[label[code]] for code in suspects}
+
+
+def median_seconds(judgments: Judgments) -> Floats | None:
+    """Each annotator's median time for an answer, if a column has the times; NaN for one with too few."""
+    seconds = judgments.seconds()
+    if seconds is None or judgments.annotator is None or np.isnan(seconds).all():
+        return None
+    timed = ~np.isnan(seconds)
+    annotator = judgments.annotator[timed]
+    ordered = seconds[timed][np.lexsort((seconds[timed], annotator))]
+    sizes = np.bincount(annotator, minlength=len(judgments.annotators))
+    starts = np.cumsum(sizes) - sizes
+    low, high = (ordered.take(starts + middle, mode="clip") for middle in ((sizes - 1) // 2, sizes // 2))
+    return np.where(sizes >= FEWEST_TIMED, (low + high) / 2, np.nan)
+
+
+def too_fast(judgments: Judgments, medians: Floats | None) -> dict[str, float]:
+    """Who takes under a quarter of the typical annotator's time, or under a second."""
+    if medians is None or np.isnan(medians).all():
+        return {}
+    limit = max(FAST_SHARE * float(np.nanmedian(medians)), FAST_SECONDS)
+    return {
+        judgments.annotators[code]: round(float(medians[code]), 2)
+        for code in np.flatnonzero(medians < limit).tolist()
+    }
+
+
+def _listed(names: Iterable[str]) -> str:
+    listed = list(names)
+    return ", ".join(listed[:8]) + f" and {len(listed) - 8:,} more (see --by annotator)" * (len(listed) > 8)

@@ -1,1 +1,0 @@
-"""Agreement on spans that annotators chose freely: Krippendorff's unitizing alpha, and F1."""
