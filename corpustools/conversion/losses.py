@@ -11,8 +11,7 @@ from .. import notes
 from ..errors import InputError
 from ..files import Source
 from ..formats.base import EVERYTHING, Format
-from ..model.document import MENTION, Document, Extra, Span, Token, is_layout
-from ..model.offsets import runs
+from ..model.document import MENTION, Document, Extra, Span, Token, is_layout, runs
 from ..model.relations import SCORE
 
 Fact = tuple[str, Hashable]

@@ -9,8 +9,7 @@ from typing import Any
 
 from .. import notes
 from ..errors import InputError
-from ..model.document import MENTION, Document, Sentence, Span, Token
-from ..model.offsets import BEFORE, Layout
+from ..model.document import BEFORE, MENTION, Document, Layout, Sentence, Span, Token
 from .stream import Corpus
 
 

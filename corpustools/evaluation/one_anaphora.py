@@ -10,9 +10,9 @@ from ..corpus import Corpus, CorpusLike, as_corpus
 from ..corpus.passages import Passage, Passages, passages_in, sentences_of
 from ..errors import InputError
 from ..formats.base import Wanted
+from ..link.coverage import Candidate, check_reading, describe, document_of, gaps
 from ..link.sources import read_links
 from ..model.address import parse_address
-from ..model.coverage import Candidate, check_reading, describe, document_of, gaps
 from ..model.document import Document, Piece
 from ..model.heads import head_of
 from ..statistics import precision_recall_f1, signature

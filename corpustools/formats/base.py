@@ -1,6 +1,6 @@
-"""What a format offers: it recognises its files, cuts one into documents, and reads a document."""
+"""The interface of a corpus format, and what several readers share."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import IO, Any, NamedTuple
 from urllib.parse import unquote
@@ -115,3 +115,12 @@ def whole_file(source: Source) -> Iterator[Chunk]:
     """The `split` of a format with one document a file."""
     lines = [line for _, line in bare_lines(source)]
     yield Chunk(source, id_from_name(source), lines, 1, sum(map(len, lines)))
+
+
+def sentence_ends(forms: Sequence[str]) -> list[int]:
+    """The index after each sentence: after a run of tokens made of `.`, `!`, `?` or `。`, and after the last.
+
+    It is for a file that marks no sentences. The rule is fixed, so that addresses never move.
+    """
+    final = [bool(form) and not form.strip(".!?。！？") for form in forms]
+    return [at + 1 for at in range(len(forms)) if at + 1 == len(forms) or (final[at] and not final[at + 1])]

@@ -1,21 +1,172 @@
-"""Our own JSON Lines: a document a line, as `schemas/corpus.json` defines it."""
+"""Our own JSON Lines: a document a line, as the record of `schemas/corpus.json`, which Parquet stores too."""
 
 import json
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache
+from typing import Any
 
 from ..files import Source
-from ..model.document import Document, clean_id
+from ..model.document import ROOT, Document, Fault, Layout, Piece, Relation, Sentence, Span, Token, clean_id
+from ..model.relations import format_subtype, parse_subtype
 from ..tables.jsonl import parse_object
-from . import records
+from ..tables.schema import load_schema
 from .base import Chunk, Format, Wanted, Writer, bare_lines, concatenate
 
-_OUR_START = re.compile(rf'\{{"format": "{records.NAME}", "version": \d+, "id": "([^"\\]*)"')
+NAME, VERSION = "corpustools-corpus", 2
+HOLDS = "everything"
+CLASSES: dict[str, Any] = {
+    "sentence": Sentence,
+    "token": Token,
+    "span": Span,
+    "piece": Piece,
+    "relation": Relation,
+}
+_TYPES = {"string": str, "integer": int}
+
+
+@cache
+def definition(name: str = "") -> dict[str, Any]:
+    """The schema of a document, or of its part called `name`."""
+    schema = load_schema("corpus")
+    return schema["$defs"][name] if name else schema
+
+
+def item_name(field: dict[str, Any]) -> str:
+    return field["items"]["$ref"].rpartition("/")[2]
+
+
+def to_record(document: Document) -> dict[str, Any]:
+    """The fields that have their defaults are left out."""
+    return {"format": NAME, "version": VERSION} | _encoded(document, "")
+
+
+@cache
+def _encoding_plan(name: str) -> list[tuple[str, str | None, Any]]:
+    return [
+        (key, item_name(field) if "items" in field else None, field.get("default", {} if key == "extra" else None))
+        for key, field in definition(name)["properties"].items()
+        if key not in ("format", "version")
+    ]
+
+
+def _encoded(item: Any, name: str) -> dict[str, Any]:
+    record = {}
+    for key, part, default in _encoding_plan(name):
+        value = format_subtype(item.subtype) if key == "subtype" else getattr(item, key)
+        if part:
+            record[key] = [_encoded(each, part) for each in value]
+        elif value != default:
+            record[key] = value
+    return record
+
+
+def check_version(record: dict[str, Any], error: Callable[[str], Exception]) -> None:
+    version = record.get("version")
+    if record.get("format") != NAME or type(version) not in (int, float) or not isinstance(record.get("id"), str):
+        raise error(f'this is no stored corpus: a document has "format": "{NAME}", a "version" and an "id"')
+    if version not in (1, VERSION):
+        raise error(
+            f"this corpus has format version {version}, and this corpustools reads up to {VERSION}; upgrade it"
+        )
+
+
+def from_record(record: dict[str, Any], chunk: Chunk) -> Document:
+    try:
+        values = _decoded(record, "")
+    except ValueError as error:
+        raise chunk.error(str(error)) from None
+    del values["format"], values["version"], values["id"]
+    return checked(Document(chunk.id, **values), chunk)
+
+
+def _decoded(record: Any, name: str) -> dict[str, Any]:
+    schema, what = definition(name), name or "document"
+    if not isinstance(record, dict) or any(record.get(key) is None for key in schema["required"]):
+        raise ValueError(f"a {what} must be an object with {', '.join(schema['required'])}")
+    fields = schema["properties"]
+    values: dict[str, Any] = {"": {"sentences": ()}, "sentence": {"tokens": ()}}.get(name, {})
+    for key, value in record.items():
+        if key not in fields:
+            raise ValueError(f"a {what} has no field {key!r}; keep your own in extra")
+        kind = fields[key]["type"]
+        if kind == "integer" and type(value) is float and value.is_integer():
+            value = int(value)  # pandas writes 2.0 in a column that has a null
+        if type(value) is _TYPES.get(kind) or (kind == "object" and _is_text_map(value)):
+            values[key] = value
+        elif kind == "array" and isinstance(value, list):
+            part = item_name(fields[key])
+            values[key] = tuple(CLASSES[part](**_decoded(item, part)) for item in value)
+        elif value is not None:
+            raise ValueError(f"a {what}'s {key} must be of the type {kind}, not {str(value)[:40]!r}")
+    return values
+
+
+def _is_text_map(value: Any) -> bool:
+    return isinstance(value, dict) and all(type(text) is str for text in value.values())
+
+
+def checked(document: Document, chunk: Chunk) -> Document:
+    """The document at its place, without the spans that do not fit it: other programs write these files too."""
+    faults, misfits = list(_faults(document)), {span.id: span for span in _misfits(document)}
+    faults += [f"the span {name} is out of range: {[tuple(p) for p in s.pieces]}" for name, s in misfits.items()]
+    return replace(
+        document,
+        sentences=tuple(Sentence(clean_id(s.id), s.tokens, s.extra, chunk.line) for s in document.sentences),
+        spans=tuple(span for span in document.spans if span.id not in misfits),
+        relations=tuple(_relation(relation, chunk.line) for relation in document.relations),
+        path=chunk.source.name,
+        faults=tuple(Fault(cause, chunk.line) for cause in faults),
+    )
+
+
+def _relation(stored: Any, line: int) -> Relation:
+    """With its subtype as a set. Version 1 had the subtype in the kind, or CorefUD's in `extra`."""
+    kind, source, target, exophor, extra, subtype, _ = stored
+    if "conllu:type" in extra:
+        extra = dict(extra)
+        kind += ":" + extra.pop("conllu:type")
+    link = Relation(kind, source, target, exophor, extra, line=line)
+    link = link.named(kind) if ":" in kind else link
+    return link._replace(subtype=link.subtype | parse_subtype(subtype)) if subtype else link
+
+
+def _faults(document: Document) -> Iterator[str]:
+    if not document.id:
+        yield "the document's id is empty"
+    for name, times in Counter(span.id for span in document.spans).items():
+        if times > 1:
+            yield f"{times} spans have the id {name!r}"
+    for sentence in document.sentences:
+        if not sentence.id.strip():
+            yield "a sentence's id is empty"
+        if not all(ROOT <= (token.head or 0) < len(sentence.tokens) for token in sentence.tokens):
+            yield f"a head in {sentence.id} is out of range"
+
+
+def _misfits(document: Document) -> Iterator[Span]:
+    lengths = dict(enumerate(len(sentence.tokens) for sentence in document.sentences))
+    layout = None
+    for span in document.spans:
+        fits = bool(span.pieces)
+        for piece in span.pieces:
+            fits = fits and 0 <= piece.start <= piece.end <= lengths.get(piece.sentence, -1)
+            if fits and (piece.cut_left or piece.cut_right):
+                layout = layout or Layout.of(document)
+                start, end = layout.offsets(piece)
+                fits = 0 <= start <= end <= len(layout.text)
+        if not fits or (span.head is not None and not 0 <= span.head < len(document.tokens(span))):
+            yield span
+
+
+_OUR_START = re.compile(rf'\{{"format": "{NAME}", "version": \d+, "id": "([^"\\]*)"')
 
 
 def recognise(source: Source, head: str) -> bool:
     # Another program may have moved the name behind a long list of sentences.
-    return bool(re.match(rf'\s*\{{[^\n]*("{records.NAME}"|"sentences"\s*:\s*\[\s*\{{[^\n]*"form"\s*:)', head))
+    return bool(re.match(rf'\s*\{{[^\n]*("{NAME}"|"sentences"\s*:\s*\[\s*\{{[^\n]*"form"\s*:)', head))
 
 
 def split(source: Source) -> Iterator[Chunk]:
@@ -28,14 +179,12 @@ def split(source: Source) -> Iterator[Chunk]:
 
 def read(chunk: Chunk, wanted: Wanted) -> Document:
     record = parse_object(chunk.data, chunk.source.name, chunk.line)
-    records.check_version(record, chunk.error)
-    return records.from_record(record, chunk)
+    check_version(record, chunk.error)
+    return from_record(record, chunk)
 
 
 def render(document: Document, alone: bool) -> tuple[str]:
-    return (json.dumps(records.to_record(document), ensure_ascii=False) + "\n",)
+    return (json.dumps(to_record(document), ensure_ascii=False) + "\n",)
 
 
-FORMAT = Format(
-    recognise, split, read, writer=Writer((".jsonl",), records.HOLDS, render, concatenate, lossless=True)
-)
+FORMAT = Format(recognise, split, read, writer=Writer((".jsonl",), HOLDS, render, concatenate, lossless=True))

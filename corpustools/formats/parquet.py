@@ -13,7 +13,7 @@ from ..files import Source
 from ..model.document import NO_EXTRA, Document, clean_id
 from ..model.relations import format_subtype
 from ..tables import SUFFIXES, parquet_digest
-from . import records
+from . import jsonl
 from .base import Chunk, Format, Wanted, Writer
 
 if TYPE_CHECKING:
@@ -33,13 +33,13 @@ def _schema() -> "pa.Schema":
 
     def fields(name: str) -> list[tuple[str, "pa.DataType"]]:
         return [
-            (key, pa.list_(pa.struct(fields(records.item_name(field)))))
+            (key, pa.list_(pa.struct(fields(jsonl.item_name(field)))))
             if "items" in field
             else (key, simple[field["type"]])
-            for key, field in records.definition(name)["properties"].items()
+            for key, field in jsonl.definition(name)["properties"].items()
         ]
 
-    return pa.schema(fields(""), metadata={"format": records.NAME, "version": str(records.VERSION)})
+    return pa.schema(fields(""), metadata={"format": jsonl.NAME, "version": str(jsonl.VERSION)})
 
 
 def recognise(source: Source, head: str) -> bool:
@@ -80,7 +80,7 @@ def split(source: Source) -> Iterator[Chunk]:
                         [name for name in ("format", "version", "id") if name in batch.schema.names]
                     )
                     for head in heads.to_pylist() or [{}]:
-                        records.check_version(head, partial(InputError, path=source.name))
+                        jsonl.check_version(head, partial(InputError, path=source.name))
                     columns = [_conformed(batch[field.name], field.type) for field in _schema()]
                     batch = pa.record_batch(columns, schema=_schema())
                     for row, name in enumerate(batch["id"].to_pylist()):
@@ -115,14 +115,14 @@ def read(chunk: Chunk, wanted: Wanted) -> Document:
     import pyarrow as pa
 
     batch = pa.ipc.read_record_batch(pa.py_buffer(chunk.data), _schema())
-    fields = records.definition()["properties"]
+    fields = jsonl.definition()["properties"]
     try:
         values = {
             key: _values(batch[key], fields[key])[0] for key in fields if key not in ("format", "version", "id")
         }
     except ValueError as error:
         raise chunk.error(str(error)) from None
-    return records.checked(Document(chunk.id, **values), chunk)
+    return jsonl.checked(Document(chunk.id, **values), chunk)
 
 
 def _values(column: "pa.Array", field: dict[str, Any]) -> list[Any]:
@@ -140,13 +140,13 @@ def _values(column: "pa.Array", field: dict[str, Any]) -> list[Any]:
     if field["type"] == "object":
         entries = list(zip(*(_values(part, _TEXT) for part in inner.flatten()), strict=True))
         return [dict(entries[start:end]) if start < end else NO_EXTRA for start, end in bounds]
-    name = records.item_name(field)
-    schema = records.definition(name)
+    name = jsonl.item_name(field)
+    schema = jsonl.definition(name)
     parts = dict(zip(schema["properties"], inner.flatten(), strict=True))
     if any(parts[key].null_count for key in schema["required"]):
         raise ValueError(f"a {name} must have {', '.join(schema['required'])}")
     items = list(
-        map(records.CLASSES[name], *(_values(part, schema["properties"][key]) for key, part in parts.items()))
+        map(jsonl.CLASSES[name], *(_values(part, schema["properties"][key]) for key, part in parts.items()))
     )
     return [tuple(items[start:end]) for start, end in bounds]
 
@@ -154,8 +154,8 @@ def _values(column: "pa.Array", field: dict[str, Any]) -> list[Any]:
 def render(document: Document, alone: bool) -> tuple[bytes]:
     import pyarrow as pa
 
-    record: dict[str, Any] = {"format": records.NAME, "version": records.VERSION}
-    for key, field in records.definition()["properties"].items():
+    record: dict[str, Any] = {"format": jsonl.NAME, "version": jsonl.VERSION}
+    for key, field in jsonl.definition()["properties"].items():
         if "items" in field:  # Arrow takes the model's tuples as they are, but for their last field, the line
             record[key] = [item[:-1] for item in getattr(document, key)]
         elif key not in record:
@@ -185,5 +185,5 @@ FORMAT = Format(
     split,
     read,
     small_file=1 << 16,
-    writer=Writer((".parquet",), records.HOLDS, render, join, lossless=True),
+    writer=Writer((".parquet",), jsonl.HOLDS, render, join, lossless=True),
 )

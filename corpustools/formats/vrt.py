@@ -10,8 +10,7 @@ from .. import notes
 from ..errors import InputError, UsageError
 from ..files import Source
 from ..model.document import Document, Fault, Sentence, Token, clean_id, make_sentence, sentence_id
-from .base import Chunk, Format, Wanted, Writer, bare_lines, concatenate
-from .segmenting import sentence_ends
+from .base import Chunk, Format, Wanted, Writer, bare_lines, concatenate, sentence_ends
 
 COLUMNS_KEY = "vrt:_columns"
 _USUAL = ("form", "tag", "lemma")

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 
 from .. import notes
 from ..errors import InputError
-from ..model.coverage import Candidate, describe, document_of, gaps
+from ..link.coverage import Candidate, describe, document_of, gaps
 from .coding import natural_order
 from .pile import Part, Pile
 

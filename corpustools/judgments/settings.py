@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..errors import UsageError
-from ..model.coverage import check_reading
+from ..link.coverage import check_reading
 from ..tables.cells import stored_text
 
 LAYOUTS = ("long", "wide", "counts", "spans")

@@ -11,7 +11,7 @@ from ..corpus.addressed import addressed_rows
 from ..corpus.retokenisation import originals, retokenised
 from ..errors import UsageError
 from ..formats.base import Wanted
-from ..formats.brat.reader import has_addresses
+from ..formats.brat import has_addresses
 from ..model.address import SPECIALS
 from ..model.bridging import special_antecedent
 from ..model.document import Document, Relation, Span

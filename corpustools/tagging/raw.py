@@ -7,7 +7,7 @@ words are then laid over the source by counting the characters that are no space
 import re
 from collections.abc import Iterator, Sequence
 
-from ..formats.conllu.misc import escape_spaces
+from ..formats.conllu import escape_spaces
 from ..model.document import Document, Sentence, Token
 from .spelling import plain, symbols_apart
 from .taggers import Tagger, Word

@@ -1,7 +1,7 @@
 """A corpus's own words under a tagger's tags. Every address stays as it is, and no other annotation does."""
 
 from .. import notes
-from ..formats.conllu.misc import key_of
+from ..formats.conllu import key_of
 from ..model.document import NO_EXTRA, Document, Extra, Sentence, Token
 from .spelling import plain
 from .taggers import Tagger, Word

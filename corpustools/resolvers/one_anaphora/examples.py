@@ -13,9 +13,9 @@ from ...corpus.passages import Passage, Passages, passages_in, sentences_of
 from ...errors import InputError
 from ...evaluation import Answers
 from ...link import links
+from ...link.coverage import Candidate, check_reading, describe, gaps
 from ...link.sources import read_links
 from ...model.address import is_address, parse_address
-from ...model.coverage import Candidate, check_reading, describe, gaps
 from ...model.document import Document, Sentence
 from ...tables.reading import TableLike
 from ...tables.table import Table

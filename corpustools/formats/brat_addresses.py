@@ -1,6 +1,6 @@
-"""The `.addresses` file beside an `.ann` that we write: the ids and tokens for which brat has no place.
+"""The tokens of a brat text: those of the `.addresses` file that we write beside it, else by a fixed rule.
 
-It is JSON Lines: a line for the document, then one for each sentence. brat neither shows nor changes it.
+That file is JSON Lines: a line for the document, then one for each sentence. brat neither shows nor changes it.
 """
 
 import json
@@ -10,9 +10,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
-from ...errors import InputError
-from ...model.document import Document, Piece, Sentence, Token, clean_id
-from ...model.offsets import BEFORE, Layout
+from ..errors import InputError
+from ..model.document import BEFORE, Document, Layout, Piece, Sentence, Token, clean_id
 
 SUFFIX = ".addresses"
 _NAME, _VERSION = "corpustools-addresses", 1
@@ -129,3 +128,24 @@ def _edited(addresses: Addresses, text: str, path: str, at: int, expected: str) 
     cause = f"the text was edited: it has {text[at : at + 20]!r} where {addresses.path} has {expected}"
     remedy = f"name a corpus with this text after --tokens-from, or delete the {SUFFIX} file to get new addresses"
     return InputError(f"{cause}; {remedy}", path, text.count("\n", 0, at) + 1)
+
+
+_SPACE = "\t-\r\x1c-\x20\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff"
+# Digits, the alphabets from Latin to Greek Extended without their punctuation, and Hangul.
+_WORD = (
+    "0-9A-Za-z\xc0-\xd6\xd8-\xf6\xf8-\u037d\u0388-\u0588\u0591-\u060b\u0610-\u061a\u0620-\u06d3\u06d5-\u0963"
+    "\u0966-\u167f\u1681-\u1fff\uac00-\ud7a3"
+)
+_TOKEN = re.compile(f"([{_WORD}]+|[^{_SPACE}])([{_SPACE}]*)")
+
+
+def tokenised(name: str, text: str) -> Document:
+    """Each filled line is a sentence. A token is a run of letters and digits, or one other character."""
+    lines: list[list[Token]] = [[]]
+    for form, after in _TOKEN.findall(text):
+        lines[-1].append(Token(form, after))
+        if "\n" in after or "\r" in after:
+            lines.append([])
+    sentences = (Sentence(f"{name}.{number}", tuple(line)) for number, line in enumerate(lines, 1) if line)
+    before = text[: first.start()] if (first := _TOKEN.search(text)) else text
+    return Document(name, tuple(sentences), extra={BEFORE: before} if before else {})

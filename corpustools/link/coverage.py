@@ -11,7 +11,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ..errors import UsageError
-from .address import parse_address
+from ..model.address import parse_address
 
 READINGS = ("rejected", "unjudged")
 
