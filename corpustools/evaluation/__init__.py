@@ -1,16 +1,14 @@
 """Scoring predicted links against gold."""
 
-from .answers import Answers
-from .bridging import evaluate_bridging
-from .gold import Gold, read_gold
+from .bridging import ScoredPairs, evaluate_bridging, read_gold
 from .metrics import THRESHOLD, best_threshold, bridging_metrics, single_f1
-from .one_anaphora import evaluate_one_anaphora
-from .wording import bridging_summary, one_anaphora_summary
+from .one_anaphora import OneAnaphors, evaluate_one_anaphora
+from .summaries import bridging_summary, one_anaphora_summary
 
 __all__ = [
     "THRESHOLD",
-    "Answers",
-    "Gold",
+    "OneAnaphors",
+    "ScoredPairs",
     "best_threshold",
     "bridging_metrics",
     "bridging_summary",

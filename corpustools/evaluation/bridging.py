@@ -1,4 +1,4 @@
-"""`evaluate bridging`: two scored links tables in, figures with their intervals out."""
+"""`evaluate bridging`: two tables of scored pairs in, figures with their intervals out."""
 
 import math
 from dataclasses import dataclass
@@ -10,9 +10,10 @@ from .. import notes, statistics
 from ..errors import InputError, UsageError
 from ..link import links
 from ..model.address import NULL, is_address
-from ..statistics import FEW_UNITS, Bools, Ints, paired_test, percentile_interval, signature
-from ..tables.reading import TableLike
-from .gold import Gold, read_gold, read_predictions
+from ..statistics import FEW_UNITS, Bools, Floats, Ints, paired_test, percentile_interval, signature
+from ..tables.reading import TableLike, read_table
+from ..tables.rows import LINK_COLUMNS
+from ..tables.table import Table
 from .metrics import THRESHOLD, Pairs, Scorer, best_threshold
 
 
@@ -27,27 +28,44 @@ def evaluate_bridging(
     bootstrap: int = 1000,
     seed: int = 0,
 ) -> dict[str, Any]:
-    """Score predicted essentiality against gold's. The result is that of `evaluate bridging --json`.
+    """Score predicted essentiality against gold's, by the metrics of Ueda and Kurohashi (2022).
 
-    A pair is positive from `threshold`; a predicted one from `predicted_threshold` if that is given, or with
-    `sweep` from the score that is best here. `bootstrap` resamples of the documents give 95% intervals, and a
-    paired test between `predicted` and the predictions `against`.
+    Args:
+        gold: A links table with a `score` for every candidate pair, those that are no link included.
+        predicted: A links table with the predicted `score`. A gold pair that it lacks scores 0.
+        against: Other predictions, for a paired test against `predicted`.
+        threshold: The score from which a pair is positive.
+        predicted_threshold: The same for the predictions, if it differs.
+        sweep: Use the predicted threshold with the best `multi_f1`. For dev data.
+        bootstrap: How many resamples of the documents give the 95% intervals; 0 for none.
+        seed: Fixes the resamples.
+
+    Returns:
+        What `evaluate bridging --json` prints: each figure as a fraction, or `None` where it is undefined; the
+        same for `in_text` and `special` antecedents; `ci`; the sizes and the `signature`.
+
+    Example:
+        >>> pairs = corpustools.pairs("japanese", specials=True)
+        >>> gold = corpustools.essentiality("japanese", pairs=pairs)
+        >>> result = corpustools.evaluate_bridging(gold, gold, bootstrap=100)
+        >>> result["single_f1"], result["ci"]["single_f1"]
+        (1.0, [1.0, 1.0])
     """
     _check(threshold, predicted_threshold, sweep, bootstrap, paired=against is not None)
-    truth = _Truth.of(read_gold(gold), threshold)
+    arrays = _GoldArrays.of(read_gold(gold), threshold)
     cut = None if sweep else threshold if predicted_threshold is None else predicted_threshold
-    systems = [truth.scored(table, cut) for table in (predicted, against) if table is not None]
-    resamples = bootstrap if bootstrap and truth.can_be_resampled(paired=against is not None) else 0
+    systems = [arrays.scored(table, cut) for table in (predicted, against) if table is not None]
+    resamples = bootstrap if bootstrap and arrays.can_be_resampled(paired=against is not None) else 0
     results = [result for _, result in systems]
     if resamples:
-        _add_intervals(results, [scorer for scorer, _ in systems], truth.documents, resamples, seed)
+        _add_intervals(results, [scorer for scorer, _ in systems], arrays.documents, resamples, seed)
     drawing = {"bootstrap": resamples, "seed": seed} if resamples else {}
     return {
         **results[0],
         **({"against": results[1]} if against is not None else {}),
-        "documents": truth.documents or None,
-        "anaphors": int(truth.anaphor.max()) + 1,
-        "pairs": len(truth.anaphor),
+        "documents": arrays.documents or None,
+        "anaphors": int(arrays.anaphor.max()) + 1,
+        "pairs": len(arrays.anaphor),
         "threshold": threshold,
         "signature": signature(
             task="bridging", threshold=threshold, predicted="sweep" if sweep else cut, **drawing
@@ -85,10 +103,82 @@ def _add_intervals(
 
 
 @dataclass(frozen=True)
-class _Truth:
+class ScoredPairs:
+    """A links table in which each pair stands once. The other fields have an entry for each of its rows."""
+
+    table: Table
+    anaphors: list[str]
+    antecedents: list[str]
+    scores: Floats
+
+
+def read_gold(table: TableLike) -> ScoredPairs:
+    """The scored pairs of a table that can serve as gold: from 0 to 1, and with pairs that are no link."""
+    read = read_table(table)
+    links.refuse_judgments(read, "essentiality")
+    read.require("score", "corpustools essentiality makes such a table")
+    gold = _scored_pairs(read)
+    if not len(gold.table):
+        raise InputError("the table has no rows", read.name)
+    if len(strays := np.flatnonzero((gold.scores < 0) | (gold.scores > 1))):
+        raise gold.table.error(strays[0], f"the score {gold.scores[strays[0]]:g} is not from 0 to 1")
+    if all(gold.antecedents[row] == NULL for row in np.flatnonzero(gold.scores == 0)):
+        cause = "no pair scores 0, which would hide every false positive; make the table with essentiality --pairs"
+        raise InputError(cause, read.name)
+    return gold
+
+
+def _predictions(table: TableLike, gold: ScoredPairs) -> tuple[Floats, dict[str, int]]:
+    """The predicted score of each gold row, 0 where there is none, and counts of the rows that do not meet."""
+    read = read_table(table)
+    links.refuse_judgments(read, "essentiality")
+    if not read.find("score"):
+        # Any other column might hold the scores under another name, or labels that reject some rows.
+        if set(read.columns) - {read.find(name) for name in (*LINK_COLUMNS, "relation", "subtype")}:
+            read.require("score", "rename the column of scores, or make them with corpustools essentiality")
+        notes.remark(f"{read.name} has no column score, so each of its rows scores 1")
+    given = _scored_pairs(read)
+    by_pair = dict(zip(zip(given.anaphors, given.antecedents, strict=True), given.scores.tolist(), strict=True))
+    scores = np.array([by_pair.get(pair, np.nan) for pair in zip(gold.anaphors, gold.antecedents, strict=True)])
+    met = int((~np.isnan(scores)).sum())
+    if by_pair and not met:
+        raise InputError(f"none of these pairs is in {gold.table.name}; are both about the same text?", read.name)
+    notes.count(f"scores of {read.name} below 0 or above 1", int(((scores < 0) | (scores > 1)).sum()))
+    notes.count(f"pairs of {read.name} that are not in gold, left out", len(by_pair) - met)
+    notes.count(f"gold pairs that are not in {read.name}, scored 0", len(scores) - met)
+    unseen = set(gold.anaphors) - set(given.anaphors)
+    notes.count(f"gold anaphors that are not in {read.name} at all", len(unseen))
+    counts = {"pairs_without_prediction": len(scores) - met, "predictions_outside_gold": len(by_pair) - met}
+    return np.nan_to_num(scores), counts
+
+
+def _scored_pairs(table: Table) -> ScoredPairs:
+    table.require("antecedent")
+    anaphors, antecedents = links.anaphors(table), links.antecedents(table)
+    if "" in antecedents:
+        raise table.error(antecedents.index(""), "a pair needs an antecedent")
+    scores: list[float | None] = table.numbers("score") if table.find("score") else [1.0] * len(table)
+    if None in scores:
+        raise table.error(scores.index(None), "this pair has no score")
+    firsts: dict[tuple[str, str], int] = {}
+    for row, pair in enumerate(zip(anaphors, antecedents, strict=True)):
+        if scores[first := firsts.setdefault(pair, row)] != scores[row]:
+            raise table.error(row, f"this pair has another score in line {table.lines[first]}")
+    notes.count("repeated rows dropped", len(table) - len(firsts))
+    kept = list(firsts.values())
+    return ScoredPairs(
+        table.take(kept),
+        [anaphors[row] for row in kept],
+        [antecedents[row] for row in kept],
+        np.array(scores, dtype=float)[kept],
+    )
+
+
+@dataclass(frozen=True)
+class _GoldArrays:
     """Gold as arrays. `documents` is 0 where the table does not name them."""
 
-    gold: Gold
+    gold: ScoredPairs
     threshold: float
     documents: int
     doc: Ints
@@ -97,7 +187,7 @@ class _Truth:
     in_text: Bools
 
     @classmethod
-    def of(cls, gold: Gold, threshold: float) -> "_Truth":
+    def of(cls, gold: ScoredPairs, threshold: float) -> "_GoldArrays":
         names = [name.strip() for name in links.optional(gold.table, "doc")]
         by_anaphor = {anaphor: name for anaphor, name in zip(gold.anaphors, names, strict=True) if name}
         names = [by_anaphor.get(anaphor, "") for anaphor in gold.anaphors]
@@ -110,8 +200,8 @@ class _Truth:
         return cls(gold, threshold, documents, doc, _numbered(gold.anaphors), null, in_text)
 
     def scored(self, table: TableLike, cut: float | None) -> tuple[Scorer, dict[str, Any]]:
-        """`cut` is the predicted threshold, or `None` to find the best."""
-        predicted, counts = read_predictions(table, self.gold)
+        """The predictions' scorer and figures. `cut` is the predicted threshold, or `None` to find the best."""
+        predicted, counts = _predictions(table, self.gold)
         if cut is None:
             cut = best_threshold(self.null, self.gold.scores, predicted, self.threshold)
             notes.remark("--sweep tunes on these very pairs; for test data, pass dev's as --predicted-threshold")
@@ -133,6 +223,6 @@ class _Truth:
 
 
 def _numbered(names: list[str]) -> Ints:
-    """By sorted name, so that the order of the rows does not move an interval."""
+    """Each name's place among the sorted ones, so that the order of the rows does not move an interval."""
     numbers = {name: number for number, name in enumerate(sorted(set(names)))}
     return np.array([numbers[name] for name in names])

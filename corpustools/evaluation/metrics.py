@@ -1,4 +1,8 @@
-"""The bridging metrics of Ueda and Kurohashi (2022), on arrays with one entry for each gold row."""
+"""The bridging metrics of Ueda and Kurohashi (2022), on arrays with one entry for each gold row.
+
+Rows are sorted once. A figure is then a function of each document's weight, which makes a bootstrap cheap.
+In average precision and rank correlation, tied scores enter together.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,7 +10,6 @@ from functools import cached_property
 import numpy as np
 
 from ..statistics import Bools, Figures, Floats, Ints, fraction, precision_recall_f1
-from .ranks import PooledPrecision, RankCorrelation, average_precisions
 
 THRESHOLD = 7 / 16
 METRICS = ("multi_f1", "single_f1", "accuracy", "map", "pooled_ap", "spearman")
@@ -91,8 +94,80 @@ class Pairs:
 
 
 @dataclass(frozen=True)
+class PooledPrecision:
+    """The average precision of all pairs at once.
+
+    A row's `step` is the first of the positives' distinct scores, from the top, that it reaches.
+    """
+
+    step: Ints
+    doc: Ints
+    positive: Ints
+
+    @classmethod
+    def of(cls, doc: Ints, positive: Bools, predicted: Floats) -> "PooledPrecision":
+        levels = np.unique(-predicted[positive])
+        step = np.searchsorted(levels, -predicted)
+        reached = step < len(levels)
+        return cls(step[reached], doc[reached], np.flatnonzero(positive[reached]))
+
+    def value(self, weights: Floats) -> float | None:
+        rows = weights[self.doc]
+        hits = np.bincount(self.step[self.positive], rows[self.positive])
+        if not hits.any():
+            return None
+        retrieved = np.bincount(self.step, rows).cumsum()
+        return float((hits * hits.cumsum() / np.maximum(retrieved, 1)).sum() / hits.sum())
+
+
+@dataclass(frozen=True)
+class RankCorrelation:
+    """Spearman's rank correlation. `gold` and `predicted` number each side's distinct scores in rising order."""
+
+    gold: Ints
+    predicted: Ints
+    doc: Ints
+
+    @classmethod
+    def of(cls, doc: Ints, gold: Floats, predicted: Floats) -> "RankCorrelation":
+        order = np.argsort(predicted)
+        gold_levels, levels = (np.unique(side[order], return_inverse=True)[1] for side in (gold, predicted))
+        return cls(gold_levels, levels, doc[order])
+
+    def value(self, weights: Floats) -> float | None:
+        rows = weights[self.doc]
+        (gold, gold_spread), (predicted, spread) = _ranks(self.gold, rows), _ranks(self.predicted, rows)
+        if not (gold_spread and spread):
+            return None
+        together = np.einsum("i,i,i", rows, gold[self.gold], predicted[self.predicted])
+        return float(np.clip(together / np.sqrt(gold_spread * spread), -1, 1))
+
+
+def _ranks(levels: Ints, rows: Floats) -> tuple[Floats, float]:
+    """Each level's mean rank, centred on 0, and their sum of squares over the rows."""
+    sizes = np.bincount(levels, rows)
+    ranks = sizes.cumsum() - (sizes + sizes.sum()) / 2
+    return ranks, float(np.einsum("i,i,i", sizes, ranks, ranks))
+
+
+def average_precisions(anaphor: Ints, positive: Bools, predicted: Floats) -> tuple[Ints, Floats]:
+    """The anaphors that have a positive row, and the average precision of each."""
+    order = np.lexsort((-predicted, anaphor))
+    anaphor, positive, predicted = anaphor[order], positive[order], predicted[order]
+    ends = np.flatnonzero(np.append((np.diff(anaphor) != 0) | (np.diff(predicted) != 0), True)) + 1
+    rows = np.flatnonzero(positive)
+    first, end = np.searchsorted(anaphor, anaphor[rows]), ends[np.searchsorted(ends, rows, side="right")]
+    hits = np.append(0, positive.cumsum())
+    found, index, counts = np.unique(anaphor[rows], return_inverse=True, return_counts=True)
+    return found, np.bincount(index, (hits[end] - hits[first]) / (end - first)) / counts
+
+
+@dataclass(frozen=True)
 class Scorer:
-    """`sums` holds, by name, each document's share of the counts that most figures are made of."""
+    """All the metrics of one system, for any weighting of the documents.
+
+    `sums` holds, by name, each document's share of the counts that most figures are made of.
+    """
 
     sums: dict[str, Floats]
     pooled: PooledPrecision
@@ -100,7 +175,10 @@ class Scorer:
 
     @classmethod
     def of(cls, pairs: Pairs, part: Bools | None = None) -> "Scorer":
-        """`part` keeps the rows of one kind of antecedent. A top pair of the other kind is then no answer."""
+        """The scorer of all rows, or of the `part` with one kind of antecedent.
+
+        A top pair of the other kind is then no answer.
+        """
         part = np.ones_like(pairs.null) if part is None else part
         links, positive = part & ~pairs.null, pairs.gold >= pairs.threshold
         documents = int(pairs.doc.max(initial=0)) + 1
@@ -121,7 +199,7 @@ class Scorer:
         return self.figures(np.bincount(drawn, minlength=len(drawn)).astype(float))
 
     def figures(self, weights: Floats) -> Figures:
-        """With each document counted as often as its weight says."""
+        """The figures, with each document counted as often as its weight says."""
         total = {name: float(shares @ weights) for name, shares in self.sums.items()}
         return {
             **precision_recall_f1(total["multi_right"], total["multi_predicted"], total["multi_gold"], "multi_"),
@@ -140,7 +218,10 @@ def _multi_rows(pairs: Pairs, links: Bools) -> dict[str, Bools | Ints]:
 
 
 def _single_rows(pairs: Pairs, part: Bools) -> dict[str, Bools | Ints]:
-    """Of gold's tied tops, `[NULL]` too, the predicted one counts, or else the first antecedent."""
+    """The rows that Single-F1 and accuracy count.
+
+    Of gold's tied tops, `[NULL]` too, the predicted one counts, or else the first antecedent.
+    """
     answers, firsts = pairs.answers, pairs.earliest(pairs.gold_tops)
     right = answers[pairs.gold_tops[answers]]
     found = np.isin(pairs.anaphor[firsts], pairs.anaphor[right])

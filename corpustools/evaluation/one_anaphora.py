@@ -1,7 +1,7 @@
 """`evaluate one-anaphora`: detection, selection, and the pipeline of both (Khullar et al. 2020, section 5)."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -10,14 +10,51 @@ from ..corpus import Corpus, CorpusLike, as_corpus
 from ..corpus.passages import Passage, Passages, passages_in, sentences_of
 from ..errors import InputError
 from ..formats.base import Wanted
+from ..link import links
 from ..link.coverage import Candidate, check_reading, describe, document_of, gaps
 from ..link.sources import read_links
-from ..model.address import parse_address
+from ..model.address import NULL, parse_address
 from ..model.document import Document, Piece
 from ..model.heads import head_of
 from ..statistics import precision_recall_f1, signature
 from ..tables.reading import TableLike
-from .answers import Answers
+from ..tables.table import Table
+
+
+@dataclass(frozen=True)
+class OneAnaphors:
+    """The one-anaphors that a links table or an ANA/ANT file lists.
+
+    `antecedents` has an entry for each anaphor, and `rejected` are the words that are listed as none.
+    A table without antecedents, as `mine` makes it, only detects: then `resolves` is false.
+    """
+
+    antecedents: dict[str, frozenset[str]]
+    rejected: frozenset[str]
+    resolves: bool
+
+    @classmethod
+    def of(cls, table: Table, min_score: float | None = None, top: bool = False) -> "OneAnaphors":
+        links.refuse_judgments(table)
+        resolves = bool(table.find("antecedent"))
+        if top or min_score is not None:
+            kept = links.chosen_links(table, min_score, top)
+        else:
+            rows = links.selected(table)
+            kept = [link for link in rows if link.score != 0]
+            notes.count("rows skipped for their score", len(rows) - len(kept))
+        if table.find("template") and not resolves:
+            templates = table.strings("template")
+            kept = [link for link in kept if templates[link.row]]
+        answers: dict[str, set[str]] = {}
+        for link in kept:
+            answer = answers.setdefault(link.anaphor, set())
+            answer.add(link.antecedent)
+            if NULL in answer and len(answer) > 1:
+                remedy = "; among predictions, --top keeps the best" if table.find("score") else ""
+                raise table.error(link.row, f"{link.anaphor} is both an anaphor and {NULL}{remedy}")
+        antecedents = {anaphor: frozenset(found - {""}) for anaphor, found in answers.items() if NULL not in found}
+        return cls(antecedents, frozenset(links.anaphors(table)) - antecedents.keys(), resolves)
 
 
 def evaluate_one_anaphora(
@@ -31,21 +68,36 @@ def evaluate_one_anaphora(
     inclusive: bool = False,
     unlisted: str | None = None,
 ) -> dict[str, Any]:
-    """Score predicted one-anaphors and their antecedents. The result is that of `evaluate one-anaphora --json`.
+    """Score predicted one-anaphors and their antecedents against gold.
 
-    Each side is a links table, or an ANA/ANT file that counts as `base` and `inclusive` say. `corpus` checks
-    both, and adds the figures `by_head`. `min_score` and `top` choose among scored predictions. `unlisted` says
-    whether a long stretch of predictions that gold lacks was `rejected` or is `unjudged`.
+    Args:
+        gold: A links table or an ANA/ANT file.
+        predicted: The same, or the candidates of `mine`, which only detect.
+        corpus: Checks both sides' addresses, and adds the figures `by_head`.
+        min_score: Keep the predictions that score this or more.
+        top: Keep each anaphor's best prediction.
+        base: The number of a sentence's first token in the ANA/ANT files, 0 or 1.
+        inclusive: A span in those files ends at its last token, and not after it.
+        unlisted: Whether a long stretch of predictions that gold lacks was `"rejected"` or is `"unjudged"`.
+
+    Returns:
+        What `evaluate one-anaphora --json` prints: `detection`, `selection` and `pipeline`, each with `precision`,
+        `recall`, `f1` and their counts; `by_head`; and the `signature`.
+
+    Example:
+        >>> result = corpustools.evaluate_one_anaphora("standoff/gold.ana", "standoff/sim-b.ana")
+        >>> result["detection"]["right"], result["detection"]["gold"]
+        (28, 29)
     """
     check_reading(unlisted)
     text = None if corpus is None else as_corpus(corpus)
     tables, heads = read_links([gold, predicted], base, inclusive, partial(_looked_up, text))
-    truth, answers = Answers.of(tables[0]), Answers.of(tables[1], min_score, top)
+    truth, answers = OneAnaphors.of(tables[0]), OneAnaphors.of(tables[1], min_score, top)
     if not truth.antecedents:
         raise InputError("gold has no anaphor", tables[0].name)
     if unlisted != "rejected":
         answers = _where_judged(truth, answers, unlisted, tables[0].name)
-    _count_oddities(truth, answers)
+    _note_mismatches(truth, answers)
     shared = truth.antecedents.keys() & answers.antecedents.keys()
     choice = {"min-score": min_score, "top": "yes" if top else None, "unlisted": unlisted}
     return {
@@ -56,8 +108,8 @@ def evaluate_one_anaphora(
     }
 
 
-def _where_judged(gold: Answers, predicted: Answers, unlisted: str | None, name: str) -> Answers:
-    """Without the predictions in text that gold seems not to cover."""
+def _where_judged(gold: OneAnaphors, predicted: OneAnaphors, unlisted: str | None, name: str) -> OneAnaphors:
+    """The predictions, less those in text that gold seems not to cover."""
     listed = gold.antecedents.keys() | gold.rejected
     candidates = [Candidate(one, document_of(one), True, one in listed) for one in predicted.antecedents]
     if listed.isdisjoint(predicted.antecedents) or not (gap := gaps(candidates, by_template=True)):
@@ -70,8 +122,11 @@ def _where_judged(gold: Answers, predicted: Answers, unlisted: str | None, name:
     return replace(predicted, antecedents=kept)
 
 
-def _resolution(gold: Answers, predicted: Answers, heads: Mapping[str, str]) -> dict[str, Any]:
-    """Selection is judged on the anaphors that both sides have. An antecedent stands for its entry in `heads`."""
+def _resolution(gold: OneAnaphors, predicted: OneAnaphors, heads: Mapping[str, str]) -> dict[str, Any]:
+    """The figures of selection, on the anaphors that both sides have, and of the pipeline.
+
+    An antecedent stands for its entry in `heads`, if it has one.
+    """
     shared = [
         (gold.antecedents[one], own) for one, own in predicted.antecedents.items() if one in gold.antecedents
     ]
@@ -90,7 +145,7 @@ def _figures(right: int, predicted: int, gold: int) -> dict[str, Any]:
     return {**precision_recall_f1(right, predicted, gold), "right": right, "predicted": predicted, "gold": gold}
 
 
-def _count_oddities(gold: Answers, predicted: Answers) -> None:
+def _note_mismatches(gold: OneAnaphors, predicted: OneAnaphors) -> None:
     several = sum(len(chosen) > 1 for chosen in predicted.antecedents.values())
     notes.count("anaphors with several predicted antecedents, which count as wrong", several)
     unlisted = len(predicted.antecedents.keys() - gold.antecedents.keys() - gold.rejected)

@@ -1,6 +1,5 @@
 """Self-contained HTML pages: no script, no outside request, and users' text escaped wherever it stands."""
 
-from .charts import bar_chart, heat_map, histogram
-from .markup import Html, figures, page, section, table, tag
+from .pages import Html, bar_chart, figures, heat_map, histogram, page, section, table, tag
 
 __all__ = ["Html", "bar_chart", "figures", "heat_map", "histogram", "page", "section", "table", "tag"]

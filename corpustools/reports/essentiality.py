@@ -14,8 +14,7 @@ from ..link import links
 from ..model.address import NULL, is_address, parse_address
 from ..outputs import write_text
 from ..tables.reading import TableLike, read_table
-from .charts import histogram, shaded
-from .markup import Html, figures, page, section, tag
+from .pages import Html, figures, histogram, page, section, shaded, tag
 
 MOST_SHOWN = 300
 _STEPS = 16  # eight workers with two votes each
@@ -33,7 +32,21 @@ class _Link(NamedTuple):
 def essentiality_report(
     table: TableLike, path: PathLike, *, corpus: CorpusLike | None = None, overwrite: bool = False
 ) -> None:
-    """Write one HTML page about a links table with a `score`. Without `corpus`, only the linked words show."""
+    """Write one HTML page about scored links: the scores' histogram, and each anaphor with its antecedents.
+
+    Args:
+        table: A links table with a `score`, as `essentiality` or `predict` makes it.
+        path: The HTML file to write.
+        corpus: Shows the links in their sentences. Without it, only the linked words show.
+        overwrite: Replace the file even if it holds someone's work.
+
+    Returns:
+        None.
+
+    Example:
+        >>> scores = corpustools.essentiality("judgments/bridging.tsv")
+        >>> corpustools.essentiality_report(scores, "essentiality.html", corpus="japanese")
+    """
     source = read_table(table)
     scores = [score or 0.0 for score in source.numbers("score")]
     texts = (links.optional(source, name) for name in ("anaphor_text", "antecedent_text"))
@@ -96,7 +109,7 @@ def _text(own: Sequence[_Link], passages: Passages) -> Iterator[object]:
 
 
 def _tokens(address: str, passages: Passages) -> set[tuple[str, int]]:
-    """Those that the corpus has."""
+    """The sentence id and position of each token of the address that the corpus has."""
     return {
         (piece.sentence, at)
         for piece in parse_address(address)

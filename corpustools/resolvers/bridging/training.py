@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from ... import notes
 from ...corpus import Corpus, CorpusLike, as_corpus
 from ...errors import InputError, UsageError
-from ...evaluation import THRESHOLD, Gold, read_gold
+from ...evaluation import THRESHOLD, ScoredPairs, read_gold
 from ...files import PathLike
 from ...model.address import NULL
 from ...model.bridging import base_phrases
@@ -144,7 +144,7 @@ def _read(corpus: Corpus, train: list[TableLike], dev: TableLike) -> "Data":
     return data
 
 
-def _check(gold: Gold, instances: list[Instance]) -> None:
+def _check(gold: ScoredPairs, instances: list[Instance]) -> None:
     rows = [row for instance in instances for row in instance.rows]
     if not rows:
         raise InputError("none of the table's documents was read", gold.table.name)

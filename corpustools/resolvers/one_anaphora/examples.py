@@ -11,7 +11,7 @@ from ...candidates.word_classes import Classes, classes_of
 from ...corpus import Corpus
 from ...corpus.passages import Passage, Passages, passages_in, sentences_of
 from ...errors import InputError
-from ...evaluation import Answers
+from ...evaluation import OneAnaphors
 from ...link import links
 from ...link.coverage import Candidate, check_reading, describe, gaps
 from ...link.sources import read_links
@@ -212,7 +212,7 @@ def _made_of(document: Document) -> list[Example]:
         return []
 
 
-def _merged(tables: list[Table], read: list[Answers]) -> dict[str, frozenset[str] | None]:
+def _merged(tables: list[Table], read: list[OneAnaphors]) -> dict[str, frozenset[str] | None]:
     """Each listed word's antecedents, or `None` if it is listed as no anaphor."""
     said: dict[str, frozenset[str] | None] = {}
     for table, answers in zip(tables, read, strict=True):
@@ -226,7 +226,7 @@ def _merged(tables: list[Table], read: list[Answers]) -> dict[str, frozenset[str
 
 def _labelled(ones: list[Occurrence], tables: list[Table], unlisted: str | None) -> list[Example]:
     """What is not listed is no anaphor. But a table with rejections lists all candidates that were judged."""
-    answers = [Answers.of(table) for table in tables]
+    answers = [OneAnaphors.of(table) for table in tables]
     said = _merged(tables, answers)
     strays = sorted(said.keys() - {one.anaphor for one in ones})
     if strays:
@@ -246,7 +246,7 @@ def _labelled(ones: list[Occurrence], tables: list[Table], unlisted: str | None)
     return [Example(one, said.get(one.anaphor)) for one in ones if one not in unjudged]
 
 
-def _unjudged(candidates: set[Occurrence], ones: list[Occurrence], tables: list[Answers]) -> set[Occurrence]:
+def _unjudged(candidates: set[Occurrence], ones: list[Occurrence], tables: list[OneAnaphors]) -> set[Occurrence]:
     """Beside a table of anaphors alone, one with rejections speaks only for the documents that are its own."""
     if all(table.rejected for table in tables):
         return candidates

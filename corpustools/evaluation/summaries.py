@@ -7,6 +7,7 @@ _UNDEFINED = "-"
 
 
 def bridging_summary(result: dict[str, Any]) -> str:
+    """What `evaluate bridging` prints."""
     intervals, tests = result["ci"], result.get("paired_test")
     rows = [["%", "all", *(["95% interval"] if intervals else []), "in text", "special"]]
     for key in result["in_text"]:
@@ -26,6 +27,7 @@ def bridging_summary(result: dict[str, Any]) -> str:
 
 
 def one_anaphora_summary(result: dict[str, Any]) -> str:
+    """What `evaluate one-anaphora` prints."""
     steps = {"detection": result["detection"]}
     for match, figures in (("span", result), ("head", result["by_head"])):
         steps |= {f"{step} by {match}": figures[step] for step in ("selection", "pipeline") if figures}

@@ -1,14 +1,104 @@
-"""Charts in plain HTML and SVG, which survive mailing and printing."""
+"""The parts of a page: elements, tables, and charts in plain HTML and SVG, which survive mailing and printing.
+
+Whatever is not `Html` already is text, and is escaped.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from importlib.resources import files
 
-from .markup import Html, shown, tag
+from markupsafe import Markup as Html
+from markupsafe import escape
+
+from .. import __version__
 
 Grid = Sequence[Sequence[float | None]]
 
 _MOST_NUMBERED = 16
 _SHADES = 20
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+
+
+def _joined(content: object) -> str:
+    """Text, markup and iterables of them as markup, one after another. `None` is left out."""
+    if isinstance(content, Iterable) and not isinstance(content, str):
+        return "".join(map(_joined, content))
+    return "" if content is None else escape(content)
+
+
+def tag(name: str, /, *children: object, **attributes: object) -> Html:
+    """An element, as in `tag("p", "a < b", class_="note")`.
+
+    In an attribute's name a last `_` goes, and any other is a hyphen.
+    """
+    written = "".join(
+        f' {key.rstrip("_").replace("_", "-")}="{escape(value)}"'
+        for key, value in attributes.items()
+        if value is not None
+    )
+    return Html(f"<{name}{written}>{_joined(children)}</{name}>")
+
+
+def shown(value: object) -> object:
+    """A number as a reader wants it; a dash for one that is undefined."""
+    if value is None:
+        return "–"
+    if isinstance(value, float):
+        return f"{value:.3f}"
+    return f"{value:,}" if type(value) is int else value
+
+
+def page(title: str, *content: object) -> str:
+    """A whole document, for `outputs.write_text`."""
+    style = Html(files(__package__).joinpath("page.css").read_text(encoding="utf-8"))
+    head = tag(
+        "head",
+        Html('<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'),
+        Html(f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'),
+        tag("title", title),
+        tag("style", style),
+    )
+    body = tag("body", tag("main", tag("h1", title), content), tag("footer", f"corpustools {__version__}"))
+    return f"<!DOCTYPE html>\n{tag('html', head, body, lang='en')}\n"
+
+
+def section(title: str, *content: object, note: str | None = None) -> Html:
+    """A section with its heading. `note` tells the reader how to read it."""
+    return tag("section", tag("h2", title), note and tag("p", note, class_="note"), content)
+
+
+def figures(cards: Iterable[tuple[str, object, str]]) -> Html:
+    """Headline figures, each a name, a value and a line of small print."""
+    boxes = (
+        tag("div", tag("span", name), tag("strong", shown(value)), tag("small", detail))
+        for name, value, detail in cards
+    )
+    return tag("div", boxes, class_="figures")
+
+
+def _kept_whole(cell: object) -> str | None:
+    """The class that keeps an id or an address from being broken at its hyphen."""
+    return "whole" if isinstance(cell, str) and len(cell) < 40 and cell.isascii() and " " not in cell else None
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Html:
+    """A table with its numbers set to the right. A long one scrolls under its header."""
+    body = list(rows)
+    kinds = [
+        "number" if any(isinstance(row[at], int | float) for row in body) else None for at in range(len(columns))
+    ]
+    header = tag("tr", (tag("th", name, class_=kind) for name, kind in zip(columns, kinds, strict=True)))
+    lines = (
+        tag(
+            "tr",
+            (
+                tag("td", shown(cell), class_=kind or _kept_whole(cell))
+                for cell, kind in zip(row, kinds, strict=True)
+            ),
+        )
+        for row in body
+    )
+    return tag("div", tag("table", tag("thead", header), tag("tbody", lines)), class_="scroll")
 
 
 def shade(share: float) -> str:
@@ -68,7 +158,7 @@ def _cell(share: float | None, number: float | None) -> Html:
 
 
 def _dense_map(names: Sequence[str], shares: Grid) -> Html:
-    """One path a shade, so that 200 by 200 cells stay a small file. Names too small to print show on hover."""
+    """A large heat map as SVG, with one path a shade to keep the file small. Names show on hover too."""
     size, step = len(names), 760 / len(names)
     cells: defaultdict[int, list[str]] = defaultdict(list)
     for y, row in enumerate(shares):
