@@ -11,7 +11,8 @@ import os
 import stat
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -21,8 +22,9 @@ from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
 from . import files, notes
 from .errors import CheckFailed, InputError, UsageError
-from .files import GZIP_MAGIC, STANDARD_STREAM, Listing, PathLike, setting
+from .files import GZIP_MAGIC, STANDARD_STREAM, Listing, PathLike, Source, setting
 from .outputs import Batch, is_stream, together
+from .tables import SUFFIXES
 from .tables.schema import aliases, column_key, known_keys
 
 if TYPE_CHECKING:
@@ -42,7 +44,8 @@ _Result = TypeVar("_Result")
 class _Run:
     overwrite: bool
     listings: list[Listing] = field(default_factory=list)
-    read: set[tuple[int, int] | None] = field(default_factory=set)
+    paths: list[Path] = field(default_factory=list)
+    readings: Counter[tuple[int, int] | None] = field(default_factory=Counter)
     batch: Batch = field(default_factory=Batch)
 
     def check(self, target: Path, draft: Path | None) -> None:
@@ -54,14 +57,18 @@ class _Run:
             # A log that stayed would be taken for part of the new file.
             for log in filter(Path.exists, (Path(f"{target.resolve()}{end}") for end in _BESIDE_A_DATABASE)):
                 self.batch.moves[log] = None
-        elif draft and not self.overwrite and target.is_file() and (cause := _filled_in(target, draft)):
+        elif (
+            draft and not self.overwrite and target.is_file() and (cause := _filled_in(target, draft, self.paths))
+        ):
             refuse(target, cause)
 
     def refuse_input(self, target: Path) -> None:
         if identity := _identity(target):
             while self.listings:
-                self.read.update(map(_identity, self.listings.pop()()))
-            if identity in self.read:
+                paths = list(self.listings.pop()())
+                self.readings.update(map(_identity, paths))
+                self.paths += map(Path, paths if len(paths) == 1 else ())  # a table, not a corpus
+            if self.readings[identity] > 0:
                 name = "standard output" if is_stream(target) else target
                 raise UsageError(f"{name} is an input, and writing would overwrite it; name another file")
 
@@ -110,6 +117,12 @@ def refuse(target: PathLike, cause: str) -> None:
         raise InputError(f"{cause}; write elsewhere, or replace it with --overwrite", os.fspath(target))
 
 
+def pass_over(path: PathLike) -> None:
+    """A file that was opened turns out to be no input, as an earlier result that `*.csv` has caught."""
+    if run := _run.get():
+        run.readings[_identity(path)] -= 1
+
+
 def _identity(path: PathLike) -> tuple[int, int] | None:
     """The same for every name of a file, links included; `None` for what is no regular file."""
     with suppress(OSError):
@@ -135,20 +148,46 @@ def _database(target: Path) -> str:
     return "the log of a study is beside this, and may hold answers" * Path(f"{target}-wal").exists()
 
 
-def _filled_in(old: Path, new: Path) -> str:
+def _filled_in(old: Path, new: Path, inputs: Iterable[Path]) -> str:
     """Why `old` is a sheet that someone has worked on, or nothing."""
     if filecmp.cmp(old, new, shallow=False):
         return ""
     if _starts_with(old, b"PK\x03\x04") or _starts_with(old, b"\xd0\xcf\x11\xe0"):  # or an old or locked one
         return "" if _is_our_workbook(old) else "this was saved by another program, and may be filled in"
-    if (sheet := _text_table(old, _HEAD_BYTES)) is None:  # a typing error must not hide the header
-        sheet = _text_table(old, _HEAD_BYTES, first_line=True)
-    if sheet is None or not (typed := _typed_columns(sheet, _text_table(new, _HEAD_BYTES))):
+    if (sheet := _table(old, _HEAD_BYTES)) is None:  # a typing error must not hide the header
+        sheet = _table(old, _HEAD_BYTES, first_line=True)
+    if sheet is None:
+        return ""
+    fresh = _table(new, _HEAD_BYTES)
+    if fresh is not None and fresh.columns == sheet.columns:  # the same step again
+        answers = [name for name in _typed_columns(sheet, fresh.columns) if _has_text(fresh, name)]
+        if answers and (cause := _corrected(old, inputs)):
+            return cause
+    else:
+        is_export = fresh is not None and _EXPORTED.issubset(fresh.columns) and _EXPORTED.issubset(sheet.columns)
+        answers = ["label"] * is_export
+        if _is_foreign(sheet, old):
+            return "this is a table that no command writes, and may hold judgments"
+    if not (typed := [name for name in _typed_columns(sheet, _columns(fresh)) if name not in answers]):
         return ""
     if not any(_has_text(sheet, column) for column in typed):
-        sheet = _text_table(old, -1)
+        sheet = _table(old, -1)
     filled = (column for column in typed if sheet is None or _has_text(sheet, column))
     return next((f"its column {column!r} is filled in" for column in filled), "")
+
+
+def _columns(table: "Table | None") -> list[str]:
+    return [] if table is None else table.columns
+
+
+def _corrected(old: Path, inputs: Iterable[Path]) -> str:
+    """For a step that passes labelled rows on, as `draw` does: a row that its input lacks is someone's work."""
+    tables = (_table(path, -1) for path in (old, *inputs) if Source(str(path)).suffix in SUFFIXES)
+    if (sheet := next(tables, None)) is None:
+        return ""
+    sources = [table for table in tables if table is not None and table.columns == sheet.columns]
+    rows = [set(zip(*map(table.strings, table.columns), strict=True)) for table in (sheet, *sources)]
+    return "this has labelled rows that the input lacks" * bool(sources and rows[0].difference(*rows[1:]))
 
 
 def _is_our_workbook(path: Path) -> bool:
@@ -160,18 +199,30 @@ def _is_our_workbook(path: Path) -> bool:
     return False
 
 
-def _text_table(path: Path, size: int, *, first_line: bool = False) -> "Table | None":
-    """The rows in a file's first `size` bytes. Only ASCII is told apart, so that any encoding will do."""
+def _table(path: Path, size: int, *, first_line: bool = False) -> "Table | None":
+    """The rows in a file's first `size` bytes. Bytes that are no UTF-8 are escaped, so that any encoding will do."""
     from .tables.reading import TableFile, parse_table
 
-    with suppress(InputError, OSError, EOFError, zlib.error), notes.collect_notes():
+    with suppress(InputError, OSError, EOFError, ValueError, zlib.error), notes.collect_notes():
+        if _starts_with(path, b"PAR1"):
+            return _parquet_answers(path)
         with gzip.open(path) if _starts_with(path, GZIP_MAGIC) else path.open("rb") as stream:
             data = stream.readline(size) if first_line else stream.read(size)
         if len(data) == size:
             data = data[: data.rfind(b"\n") + 1]
-        text = data.replace(b"\0", b"").decode("ascii", "replace").lstrip("\ufffd")
-        return None if text.startswith("PAR1") else parse_table(text.encode(), TableFile(""))
+        text = data.replace(b"\0", b"").lstrip(b"\xff\xfe").decode(errors="backslashreplace")
+        return parse_table(text.encode(), TableFile(""))
     return None
+
+
+def _parquet_answers(path: Path) -> "Table":
+    """The table, with no rows unless it has a column for answers: a corpus or a list of pairs can be huge."""
+    import pyarrow.parquet
+
+    from .tables.reading import read_table
+
+    empty = read_table(pyarrow.parquet.read_schema(path).empty_table())
+    return read_table(pyarrow.parquet.read_table(path)) if _typed_columns(empty, ()) else empty
 
 
 def _has_text(table: "Table", column: str) -> bool:
@@ -196,19 +247,31 @@ _COMPUTED = {
 }
 
 
-def _typed_columns(old: "Table", new: "Table | None") -> list[str]:
+_OURS = {"anaphor", "mention", "judgments", "items", "proposed", "split", "verdict", "role"}
+"""Every table that a command makes has one of these columns, but for a confusion matrix."""
+
+
+def _is_by_label(table: "Table") -> bool:
+    first, *others = table.columns
+    return (first == "label" and "judgments" in others) or (bool(others) and table.strings(first) == others)
+
+
+def _is_foreign(table: "Table", path: Path) -> bool:
+    is_text = SUFFIXES.get(Source(str(path)).suffix) in ("csv", "tsv") and not _starts_with(path, b"#")
+    is_sheet = is_text and len(table) > 2 and len(table.columns) > 1
+    return is_sheet and _OURS.isdisjoint(table.columns) and not (_is_by_label(table) or _typed_columns(table, ()))
+
+
+def _typed_columns(old: "Table", new: Sequence[str]) -> list[str]:
     """The columns of `old` that are for people's answers, or that someone added to a table of items."""
     keys = {column_key(column): column for column in old.columns}
-    again = {column_key(column) for column in new.columns if _has_text(new, column)} if new else set()
     typed = {key for key in keys if key in _ANSWERS or key.startswith("answer.")}
-    if keys.keys() >= _AGGREGATED or next(iter(keys)) == "label":  # from aggregate, or a table by label
+    if keys.keys() >= _AGGREGATED or _is_by_label(old):
         typed.discard("label")
     if keys.keys() & _ITEMS:
-        typed |= keys.keys() - known_keys() - _COMPUTED - again
+        typed |= keys.keys() - known_keys() - _COMPUTED - set(map(column_key, new))
     if keys.keys() >= {"template", "antecedent"} and not keys.keys() & {"seconds", "decided"}:  # added to mine's
-        typed |= {"antecedent"} - again
-    if (new and old.columns == new.columns) or again.intersection(keys) >= _EXPORTED:  # the same step again
-        typed -= again
+        typed.add("antecedent")
     return [column for key, column in keys.items() if key in typed]
 
 

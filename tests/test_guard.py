@@ -11,6 +11,7 @@ from contextlib import closing
 from pathlib import Path
 
 import openpyxl
+import pandas
 import pytest
 
 import corpustools
@@ -281,3 +282,33 @@ def test_a_private_file_does_not_inherit_an_open_mode(write):
     with private():
         write_text("new", path)
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
+
+
+def test_a_sheet_that_was_filled_in_with_pandas_is_kept(do):
+    do("aggregate j.csv --disputed -o rulings.parquet")
+    pandas.read_parquet("rulings.parquet").assign(decision="yes").to_parquet("rulings.parquet")
+    assert "'decision' is filled in" in refused(do, "aggregate j.csv --disputed -o rulings.parquet")
+
+
+@pytest.mark.parametrize("header", ["label,item,by", "sentence,anna,ben", "番号,評価者,ラベル"])
+def test_judgments_are_kept_under_any_header(do, header):
+    Path("other.csv").write_text(JUDGMENTS.replace("item,annotator,label", header), encoding="utf-8")
+    assert "--overwrite" in refused(do, "aggregate j.csv -o other.csv")
+
+
+def test_a_sample_whose_labels_were_corrected_is_kept(do):
+    do("draw j.csv -n 3 -o sample.csv")
+    Path("sample.csv").write_text(Path("sample.csv").read_text().replace("1,b,no", "1,b,yes"))
+    assert "rows that the input lacks" in refused(do, "draw j.csv -n 3 -o sample.csv")
+
+
+def test_an_earlier_result_that_a_pattern_catches_is_no_input(do):
+    do("aggregate j.csv -o out.csv")
+    do("aggregate j.csv out.csv --method mace -o out.csv")
+    assert "is an input" in refused(do, "aggregate j.csv out.csv --decisions out.csv -o out.csv", 2)
+
+
+def test_a_project_whose_text_looks_like_another_format_reads_back(do, conllu):
+    Path("bare.conllu").write_text(conllu(*["_/NOUN"] * 9) * 3)
+    do("convert bare.conllu --to brat -o project")
+    assert '"tokens": 27' in do("stats project --json").stdout

@@ -114,6 +114,12 @@ def _sized(named: Source, path: str, format: str) -> CorpusFile:
 
 def _in_folder(folder: Source, format: str | None) -> list[CorpusFile]:
     files = [_sized(folder, file.path, recognise(file) or "") for file in files_in(folder)]
+    if len(found := {file.format for file in files} - {""}) > 1:  # brat's text may look like another format
+        for at, file in enumerate(files):
+            if file.source.suffix != ".xml" and any(
+                get_format(other).is_companion(file.source) for other in found - {file.format}
+            ):
+                files[at] = file._replace(format="")
     names = sorted({file.format for file in files} - {""})
     if format is None and len(names) > 1:
         raise InputError(f"this folder holds {' and '.join(names)} files; choose with --from", folder.name)

@@ -7,7 +7,6 @@ import numpy as np
 from .coding import Codes, encode, natural_order
 from .labels import Spelling, commonest, remark_on_merging
 from .pile import Pile
-from .results import refuse_result_as_annotator
 from .settings import Reading
 
 
@@ -27,6 +26,5 @@ def read_annotators(pile: Pile, reading: Reading) -> tuple[Codes, list[str]]:
     remark_on_merging("annotators", spellings.values())
     found = [commonest(group) for group in spellings.values()]
     names = [found[at] for at in natural_order(found)]
-    refuse_result_as_annotator(names, pile, reading)
     codes = {key(name): code for code, name in enumerate(names)}
     return np.array([codes[key(text)] for text in texts], np.int32)[column.codes], names

@@ -20,6 +20,7 @@ from .labels import SET_SEPARATOR, Scheme, Spelling
 from .owners import check_owners, remedy_for_two_answers
 from .pile import Part, Pile, listed
 from .rejections import Silence
+from .results import refuse_result_as_annotator
 from .settings import Reading
 
 NO_ANTECEDENT = "[None]"
@@ -98,8 +99,11 @@ def read_answers(pile: Pile, reading: Reading, candidates: Table | None) -> Judg
         raise InputError("there are no answers", pile.name)
     notes.count("candidates that nobody answered, left out", len(about.keys() - {key[0] for key in answers}))
     unknown = (_REJECTIONS_UNKNOWN if silent else _NO_REJECTIONS) * (candidates is None and not has_rejections)
+    judgments = _as_judgments(answers, about, annotators)
+    if "gold" not in annotators:  # annotators are often measured beside gold.ana
+        refuse_result_as_annotator(replace(judgments, pile=pile), reading)
     return replace(
-        _as_judgments(answers, about, annotators),
+        judgments,
         wording={cells["antecedent"]: cells["antecedent_text"] for cells in rows if cells.get("antecedent_text")},
         warnings=warnings,
         without_negatives=unknown,

@@ -1,19 +1,23 @@
-"""Ids that a spreadsheet has turned into numbers in some files only: `090` here, and `90` there."""
+"""Ids that a spreadsheet has turned into numbers or dates for some annotators only: `090` here, and `90` there."""
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..errors import InputError
+from ..errors import place
+from ..tables.schema import column_key
 from .pile import Part
+from .settings import Reading
 
 _NUMBER = re.compile(r"\+?\d{1,40}([.,]\d{1,40})?([eE]\+?\d\d?)?", re.ASCII)
-_CHANGEABLE = r"^(\+\d+|0\d+|\d+[.,]\d+|[\d.,]+[eE]\+?\d+|\d{16,})$"
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_DATE = rf"(?i)\d{{4}}-\d\d-\d\d|\d\d?[- ]({'|'.join(_MONTHS)})|({'|'.join(_MONTHS)})[- ]\d\d?"
+_CHANGED = rf"^(?:\+\d+|\d+([.,]\d+)+|[\d.,]+[eE]\+?\d+|\d{{16,}}|{_DATE})$"
 _EXACT_DIGITS = 15
 """A spreadsheet keeps no more of a number, and shows 6 of one that it writes with an exponent."""
 
@@ -26,50 +30,90 @@ def as_number(name: str) -> str:
     return plain.rstrip("0").rstrip(".") if "." in plain else plain
 
 
-def _rounded(number: str) -> set[str]:
-    """What may be left of a long number."""
-    if not number.isdecimal() or not 11 < len(number) <= 40:
+def _damaged(name: str) -> set[str]:
+    """What else a spreadsheet may make of an id: a long number is rounded, and `3/1` is a date."""
+    if re.fullmatch(r"\d{1,3}([,.]\d{3})+", name):
+        return {re.sub("[,.]", "", name)}
+    if pair := re.fullmatch(r"(\d\d?)[-/](\d\d?)", name):
+        return {f"date {sorted(map(int, pair.groups()))}"}
+    if not name.isdecimal() or not 11 < len(name) <= 40:
         return set()
-    cut = number[:_EXACT_DIGITS].ljust(len(number), "0")
-    return {cut, *(as_number(f"{Decimal(number):.{digits - 1}E}") for digits in (3, 6, _EXACT_DIGITS))} - {number}
+    cut = name[:_EXACT_DIGITS].ljust(len(name), "0")
+    return {cut, *(as_number(f"{Decimal(name):.{digits - 1}E}") for digits in (3, 6, _EXACT_DIGITS))} - {name}
 
 
-def refuse_respelled(ids: Sequence[tuple[str, Collection[str]]], what: str) -> None:
-    """`ids` has each file's name with its ids. A file that has both spellings shows that they are two ids."""
-    files, spellings = defaultdict(set), defaultdict(list)
-    for at, (_, own) in enumerate(ids):
-        for name in filter(_NUMBER.fullmatch, own):
-            files[name].add(at)
-    for name in sorted(files):
-        spellings[as_number(name)].append(name)
-    for number, names in spellings.items():
-        lossy = [other for less in _rounded(number) for other in spellings.get(less, ())]
-        for other in (other for other in [*names[1:], *lossy] if files[other].isdisjoint(files[names[0]])):
-            here, there = (ids[min(files[name])][0] for name in (names[0], other))
-            cause = f"the {what} {names[0]!r} of {here} is {other!r} here, as if a spreadsheet made it a number"
-            remedy = "restore its digits" if other in lossy else "say --ids numbers if they are the same"
-            raise InputError(f"{cause}; {remedy}, or --ids text if they differ", there)
+def _value(name: str) -> str:
+    if not re.fullmatch(_DATE, name):
+        return as_number(name)
+    fields = re.split("[- ]", name.lower())[-2:]
+    return f"date {sorted(_MONTHS.index(field) + 1 if field in _MONTHS else int(field) for field in fields)}"
 
 
-def with_matched_ids(parts: Sequence[Part], columns: Sequence[str], ids: str | None) -> list[Part]:
-    """`ids` is `text`, `numbers`, or `None` to refuse files for which the two readings differ."""
+def _twins(names: pa.Array) -> Iterator[tuple[str, str, bool]]:
+    """Each two ids that could be one, and whether they are the same number."""
+    is_padded = pc.count_distinct(pc.utf8_ltrim(names, "0")).as_py() < len(names)
+    if not (is_padded or pc.any(pc.match_substring_regex(names, _CHANGED)).as_py()):
+        return
+    spellings = defaultdict(list)
+    for name in sorted(names.to_pylist()):
+        spellings[_value(name)].append(name)
+    for value, (first, *others) in spellings.items():
+        yield from ((first, other, True) for other in others if not value.startswith("date "))
+        yield from ((first, other, False) for less in _damaged(first) for other in spellings.get(less, ()))
+
+
+def _people(part: Part, column: str, reading: Reading) -> pa.ChunkedArray:
+    person = part.find(reading.annotator or "annotator")
+    return part.column(person) if person and person != part.find(column) else part.constant("")
+
+
+def _refuse_respelled(parts: Sequence[Part], column: str, reading: Reading) -> None:
+    """Someone who has both spellings shows that they are two ids."""
+    cells = [pc.utf8_trim_whitespace(part.column(column)) for part in parts]
+    if not (
+        twins := list(_twins(pc.unique(pa.chunked_array([c for own in cells for c in own.chunks], pa.string()))))
+    ):
+        return
+    wanted, places = (
+        pa.array({name for twin in twins for name in twin[:2]}),
+        defaultdict(dict[tuple[int, str], int]),
+    )
+    for at, (part, own) in enumerate(zip(parts, cells, strict=True)):
+        people = _people(part, column, reading)
+        rows = pc.indices_nonzero(pc.is_in(own, wanted))
+        for row, name, who in zip(
+            *(some.to_pylist() for some in (rows, own.take(rows), people.take(rows))), strict=True
+        ):
+            places[name].setdefault((at, who), row)
+    is_shown = any(is_same and places[one].keys() & places[other].keys() for one, other, is_same in twins)
+    for one, other, is_same in twins:
+        (here, _), first = next(iter(places[one].items()))
+        (there, _), second = next(iter(places[other].items()))
+        if places[one].keys().isdisjoint(places[other]) and not (is_shown and here == there):
+            where = place(parts[here].table.name, int(parts[here].table.lines[first]))
+            cause = f"the {column} {one!r} of {where} is {other!r} here, as if a spreadsheet had changed one"
+            remedy = "say --ids numbers if they are the same" if is_same else "restore its digits"
+            raise parts[there].table.error(second, f"{cause}; {remedy}, or --ids text if they differ")
+
+
+def with_matched_ids(parts: Sequence[Part], columns: Sequence[str], reading: Reading) -> list[Part]:
+    """The tables with their ids as `--ids` says. Without it, those for which it would matter are refused."""
     parts = list(parts)
-    for column in columns if ids == "numbers" or (ids is None and len(parts) > 1) else ():
-        having = {at: name for at, part in enumerate(parts) if (name := part.find(column))}
-        if ids == "numbers":
-            for at, name in having.items():
-                parts[at] = _renumbered(parts[at], name)
-        distinct = {at: pc.utf8_trim_whitespace(pc.unique(parts[at].column(column))) for at in having}
-        if any(pc.any(pc.match_substring_regex(texts, _CHANGEABLE)).as_py() for texts in distinct.values()):
-            refuse_respelled([(parts[at].table.name, texts.to_pylist()) for at, texts in distinct.items()], column)
+    for column in columns if reading.ids != "text" else ():
+        if reading.ids == "numbers":
+            parts = [_renumbered(part, name, reading) if (name := part.find(column)) else part for part in parts]
+        having = [part for part in parts if part.find(column)]
+        if len(having) > 1 or (having and column_key(column) != "annotator" and having[0].find("annotator")):
+            _refuse_respelled(having, column, reading)
     return parts
 
 
-def _renumbered(part: Part, column: str) -> Part:
+def _renumbered(part: Part, column: str, reading: Reading) -> Part:
     table = part.table
-    numbers, first = table.parsed(column, as_number), dict[str, str]()
-    for row, (name, number) in enumerate(zip(table.strings(column), numbers, strict=True)):
-        if first.setdefault(number, name) != name:
-            raise table.error(row, f"--ids numbers would make one {column} of {first[number]!r} and {name!r}")
+    numbers, first = table.parsed(column, as_number), dict[tuple[str, str], str]()
+    people = _people(part, column, reading).to_pylist()
+    for row, (name, number, who) in enumerate(zip(table.strings(column), numbers, people, strict=True)):
+        if first.setdefault((number, who), name) != name:
+            raise table.error(row, f"--ids numbers would make one {column} of {first[number, who]!r} and {name!r}")
     data = table.data.set_column(table.columns.index(column), column, pa.array(numbers, pa.string()))
     return replace(part, table=replace(table, data=data))

@@ -17,6 +17,7 @@ from .layouts import TIMES
 from .owners import check_owners, remedy_for_two_answers
 from .pairs import PAIR, as_pairs, with_zeros
 from .pile import Pile, listed
+from .results import refuse_result_as_annotator
 from .settings import Reading
 
 
@@ -49,6 +50,7 @@ def read_labelled(pile: Pile, keys: Sequence[str], reading: Reading, *, counted:
     if idle := [name for name in sorted(set(annotators) - set(judgments.annotators)) if name]:
         notes.remark(f"No label is filled in by {listed(idle)}.")
     judgments = _without_duplicates(judgments, reading)
+    refuse_result_as_annotator(judgments, reading, "gold")
     if not is_pairs:
         return judgments
     return as_pairs(replace(judgments, keys=PAIR), declared=bool(reading.labels or reading.order))

@@ -23,6 +23,10 @@ _DASH = re.compile("[-‐‑‒–—―−ー－]+")
 _SPREADSHEET_ERROR = re.compile(r"#(VALUE!|REF!|DIV/0!|NAME\?|NUM!|NULL!)")
 _SENTINEL = re.compile(r"-?(9+[78]?|88+|77+)|-1")
 _UNSURE_NUMBER = re.compile(r"[?？]+|[(（~]?-?\d+([.,]\d+)?\s*([?？!*)）]+|\(\?\))|[~?]\d+")
+_NO_ANSWER = re.compile(
+    r"x+|miss(ing)?|skip(ped)?|blank|unknown|unsure|unclear|idk|dk|tbd|todo|n\.?[dr]\.?|k\.? ?a\.?|不明|なし",
+    re.I,
+)
 _ENOUGH_FOR_A_SCALE = 20
 
 Key = str | float
@@ -184,7 +188,9 @@ def _refuse_marks(times: Mapping[str, int], spelling: Spelling, refuse: Callable
     for text in words:
         if (_DASH.fullmatch(text) and not has_plus) or _SPREADSHEET_ERROR.fullmatch(text):
             raise refuse(text, _label_or_mark(text))
-    if numbers and words and all(map(_UNSURE_NUMBER.fullmatch, words)):
+    is_scale = len(set(numbers.values())) > 2
+    marks = [text for text in words if _UNSURE_NUMBER.fullmatch(text) or (is_scale and _NO_ANSWER.fullmatch(text))]
+    if numbers and words and marks == words:
         remedy = f"mend the cell, say --missing {words[0]!r} if it is no judgment, or --missing '' to keep it"
         raise refuse(words[0], f"{words[0]!r} stands among numbers, and is none; {remedy}")
     sentinels = {text: value for text, value in numbers.items() if _SENTINEL.fullmatch(stored_text(value))}

@@ -1,5 +1,6 @@
 """Other layouts, turned into the long one: a row for each judgment, or for each count of judgments."""
 
+from collections import Counter
 from collections.abc import Sequence, Sized
 from dataclasses import replace
 from functools import partial
@@ -16,8 +17,9 @@ from ..tables.schema import column_key
 from ..tables.summaries import MEANS, SUMS, rounding, without_summaries
 from ..tables.table import Table, is_plain
 from .coding import Codes, Floats, encode
+from .labels import Spelling
 from .pile import Part, Pile, listed
-from .results import names_a_result, refuse_last_column_of_results
+from .results import names_a_result
 from .settings import Reading
 
 TIMES = "number of judgments"
@@ -74,11 +76,15 @@ def _annotators_columns(
     results = {column_key(name) for name in part.table.columns if names_a_result(name, "gold|mode|median")}
     columns = _value_columns(part, keys, kept, _DESCRIPTIONS | results)
     part = _without_totals(part, keys, columns, reading)
-    if summaries := _summaries(part.table, columns):
+    foreign = _with_other_labels(part.table, columns)
+    if summaries := _summaries(part.table, columns, foreign):
         notes.remark(f"Columns that hold each row's sum or mean, and are no annotators: {listed(summaries)}.")
         columns = [name for name in columns if name not in summaries]
     _refuse_description(part.table, columns)
-    refuse_last_column_of_results(part.table, columns)
+    for name in (name for name in foreign if name in columns):
+        cause = f"most of {name!r} are values that no annotator gives, as if it were computed from theirs"
+        example = ",".join([name for name in columns if name not in foreign][:12])
+        raise InputError(f"{cause}; say who counts, as in --annotators {example}", part.table.name)
     return part, columns
 
 
@@ -105,8 +111,8 @@ def from_counts(part: Part, keys: Sequence[str], kept: Sequence[str], reading: R
     counts = {name: _whole_numbers(part.table, name) for name in columns}
     total = sum(counts.values())
     for name in list(counts):
-        is_last_of_many = name == columns[-1] and len(columns) > 2 and len(part.table) >= _ENOUGH_ROWS
-        if (column_key(name) in (*SUMS, "n") or is_last_of_many) and np.array_equal(2 * counts[name], total):
+        is_one_of_many = len(columns) > 2 and len(part.table) >= _ENOUGH_ROWS
+        if (column_key(name) in (*SUMS, "n") or is_one_of_many) and np.array_equal(2 * counts[name], total):
             notes.remark(f"The column {name!r} is the sum of the others, and no label.")
             del counts[name]
     labels = list(counts)
@@ -147,12 +153,33 @@ def _value_columns(part: Part, keys: Sequence[str], kept: Sequence[str], descrip
     return [name for name in columns if column_key(name) not in descriptions]
 
 
-def _summaries(table: Table, columns: Sequence[str]) -> list[str]:
+def _with_other_labels(table: Table, columns: Sequence[str]) -> list[str]:
+    """The columns that mostly have values of their own, such as `TRUE`, where the others share a few labels."""
+    if not 3 <= len(columns) <= 100 or len(table) < _ENOUGH_ROWS:
+        return []
+    times, key = {name: Counter[object]() for name in columns}, Spelling(decimal_comma=True).key
+    for name in columns:
+        if len((column := encode(table.text(name))).texts) > 1000:
+            return []
+        for text, number in column.times().items():
+            times[name][key(text)] += number * bool(text)
+    users = Counter(label for own in times.values() for label in +own)
+    shared = {
+        name: sum(n for v, n in own.items() if users[v] > 1) / max(own.total(), 1) for name, own in times.items()
+    }
+    people = [name for name in columns if shared[name] >= 0.9]
+    labels = {label for name in people for label in +times[name]}
+    if len(people) < 2 or len(labels) > len(table) / 2:
+        return []
+    return [name for name, own in times.items() if 2 * sum(own[label] for label in labels) < own.total()]
+
+
+def _summaries(table: Table, columns: Sequence[str], foreign: Sequence[str]) -> list[str]:
     """The columns that are each row's sum or mean, to their last digit: one called so, or the last."""
     named = [name for name in columns if column_key(name) in SUMS | MEANS]
     if not named and len(table) >= _ENOUGH_ROWS and _holds_numbers(table, columns[-1]):
         named = [columns[-1]]
-    others = [name for name in columns if name not in named]
+    others = [name for name in columns if name not in (*named, *foreign)]
     if not named or len(others) < 2:
         return []
 

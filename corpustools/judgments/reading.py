@@ -52,7 +52,7 @@ def read_judgments(
         pile = Pile([layouts.from_votes(part) for part in pile.parts])
         return read_labelled(pile, _keys(first, reading), reading, counted=True)
     keys = _keys(first, reading)
-    parts = with_matched_ids(pile.parts, [*keys, reading.annotator or "annotator"], reading.ids)
+    parts = with_matched_ids(pile.parts, [*keys, reading.annotator or "annotator"], reading)
     pile = Pile([layouts.AS_LONG[reading.layout](part, keys, kept, reading) for part in parts])
     layouts.check_annotators_found(pile, reading)
     return read_labelled(pile, keys, reading, counted=reading.layout == "counts")
@@ -63,7 +63,7 @@ def read_spans(
 ) -> list[MarkedText]:
     """A document of `corpus` is as long as its tokens are many."""
     parts = chosen_parts(read_parts(as_list(tables), reading), reading)
-    pile = Pile(with_matched_ids(parts, reading.item or ["doc"], reading.ids))
+    pile = Pile(with_matched_ids(parts, reading.item or ["doc"], reading))
     if corpus is None:
         return read_marked_texts(pile, reading, extent, None)
     return read_marked_texts(pile, reading, extent, document_lengths(corpus))

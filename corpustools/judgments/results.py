@@ -8,8 +8,9 @@ import numpy as np
 
 from .. import notes
 from ..errors import InputError
-from ..tables.table import Table
-from .coding import encode
+from ..guard import pass_over
+from .coding import Codes, combine, encode
+from .judgments import Judgments
 from .labels import Spelling
 from .pile import Part, Pile, listed
 from .settings import Reading
@@ -21,7 +22,7 @@ _RESULT = (
 _PLAIN = "labels?|answers?|ratings?|scores?|votes?|codes?|judge?ments?|annotations?|category|standard|ground|"
 _PLAIN += "ラベル|判定|結果"
 _AGGREGATED = ({"confidence", "judgments", "tie"}, {"answers", "proposed", "confidence", "tie"})
-_FEWEST_DISSENTS = 5
+_FEWEST_DISSENTS = 4.5
 """Someone who dissents this often on average never does so less than once in a hundred studies."""
 
 
@@ -42,6 +43,8 @@ def chosen_parts(parts: Sequence[Part], reading: Reading) -> list[Part]:
     if len(others) == 1 and reading.layout == "long" and (owner := others[0].owner(reading)):
         remedy = f"to measure {owner} against it, say --annotators {owner},{results[0].stem}"
         raise InputError(f"this is a result of aggregate, and no annotator; {remedy}", results[0].table.name)
+    for source in (part.source for part in results if part.source):
+        pass_over(source.path)
     names = listed([part.table.name for part in results])
     notes.remark(f"Results of aggregate, which are no annotators, and are left out: {names}.")
     return others
@@ -63,39 +66,51 @@ def _of_annotators(parts: Sequence[Part], reading: Reading) -> list[Part]:
     return chosen
 
 
-def refuse_result_as_annotator(annotators: Sequence[str], pile: Pile, reading: Reading) -> None:
-    """Beside one annotator it is what they are measured against; beside more, it may be made from theirs."""
-    people = [name for name in annotators if name and not names_a_result(name)]
-    if not reading.annotators and len(people) > 1:
-        for name in filter(names_a_result, annotators):
-            cause = f"the annotator {name!r} is named like a result of the others' judgments"
-            raise InputError(f"{cause}; say who counts, as in --annotators {_example(people)}", pile.name)
+def hints_at_a_result(name: str) -> bool:
+    """`final_v2` or `MV`, which could also be an annotator's: `anna_final`, or someone's initials."""
+    return bool(re.search(f"{_RESULT}|adjudicator|gold|^(mv|gt)$", name.casefold()))
 
 
-def refuse_last_column_of_results(table: Table, columns: Sequence[str]) -> None:
-    """Under whatever name, a result never goes against the majority of the others, as each annotator does."""
-    *others, last = columns
-    stems = {re.sub(r"\d+|\b\w$|(?<=_)\w$", "", name) for name in columns}
-    if not 2 <= len(others) <= 30 or len(stems) == 1:  # as in a, b, c or rater1, rater2, rater3
+def refuse_result_as_annotator(judgments: Judgments, reading: Reading, more: str = "") -> None:
+    """Beside one annotator a result is what they are measured against; beside more, it may be made from theirs.
+
+    It is known by its name, in which `more` are further words; or by never going against the others' majority.
+    """
+    names = judgments.annotators
+    if reading.annotators or judgments.annotator is None or len(names) < 3:
         return
-    codes: dict[str, int] = {"": 0}
-    labels = []
-    for column in map(encode, map(table.text, columns)):
-        own = [codes.setdefault(text.casefold(), len(codes)) for text in column.texts.to_pylist()]
-        labels.append(np.array(own, np.int32)[column.codes])
-    votes = np.array([sum((label == other) & (other > 0) for other in labels) for label in labels])
 
-    def dissents(at: int) -> int:
-        """The rows in which another label has two votes or more, and more than this one has from the rest."""
-        rival = np.max(
-            [np.where(label != labels[at], own, 0) for label, own in zip(labels, votes, strict=True)], 0
-        )
-        return int(((labels[at] > 0) & (rival > 1) & (rival > votes[at] - 1)).sum())
+    def refuse(name: str, cause: str) -> InputError:
+        example = _example([other for other in names if other != name])
+        return InputError(f"{name!r} {cause}; say who counts, as in --annotators {example}", judgments.pile.name)
 
-    is_complete = 2 * np.count_nonzero(labels[-1]) > max(map(np.count_nonzero, labels))
-    if is_complete and not dissents(-1) and min(map(dissents, range(len(others)))) >= _FEWEST_DISSENTS:
-        cause = f"{last!r} always follows the majority of the other columns, as a result does"
-        raise InputError(f"{cause}; say who counts, as in --annotators {_example(others)}", table.name)
+    if sum(not names_a_result(name, more) for name in names) > 1:
+        for name in (name for name in names if names_a_result(name, more)):
+            raise refuse(name, "is named like a result of the others' judgments")
+    suspects = {code: 1.0 for code, name in enumerate(names) if hints_at_a_result(name)}
+    stems = {re.sub(r"\d+|\b\w$|(?<=_)\w$", "", name) for name in names}
+    if len(suspects) > len(names) - 2:
+        return
+    if reading.layout == "wide" and len(stems) > 1:  # the last column, unless they are a, b, c or r1, r2, r3
+        suspects.setdefault(int(judgments.annotator[judgments.row.argmax()]), _FEWEST_DISSENTS)
+    if suspects:
+        sizes, dissents = np.bincount(judgments.annotator), _dissents(judgments)
+        for code, fewest in suspects.items():
+            expected = sizes[code] * dissents.sum() / (sizes.sum() - sizes[code])
+            if not dissents[code] and expected >= fewest and 2 * sizes[code] > judgments.size:
+                raise refuse(names[code], "always follows the majority of the others, as a result does")
+
+
+def _dissents(judgments: Judgments) -> Codes:
+    """How often each annotator gives a label that fewer of the others give than another, which two give."""
+    assert judgments.annotator is not None
+    choice = combine([judgments.item, judgments.label])
+    votes = np.bincount(choice)[choice]
+    most = np.zeros(judgments.size, np.int64)
+    np.maximum.at(most, judgments.item, votes)
+    leaders = np.bincount(judgments.item, votes == most[judgments.item]) / most
+    is_outvoted = (votes < most[judgments.item]) | ((votes > 1) & (leaders[judgments.item] > 1))
+    return np.bincount(judgments.annotator[is_outvoted], minlength=len(judgments.annotators))
 
 
 def _example(names: Sequence[str]) -> str:

@@ -42,7 +42,7 @@ def read_rulings(
         decided = [row for row, tie in enumerate(part.table.strings("tie")) if tie.lower() not in ("true", "1")]
         notes.count(f"ties, which are no {what}", len(part.table) - len(decided))
         part = replace(part, table=part.table.take(decided))
-    part = with_matched_ids([*judgments.pile.parts, part], judgments.keys, reading.ids)[-1]
+    part = with_matched_ids([*judgments.pile.parts, part], judgments.keys, reading)[-1]
     own = next((name for name in ("decision", "gold") if part.has(name)), None)
     links_ruled: list[tuple[int, str, str]] = []
     if judgments.kind is Kind.ANSWERS:
@@ -101,6 +101,9 @@ def _labels(part: Part, column: str, judgments: Judgments, reading: Reading) -> 
         if not known.issuperset(members(label)):
             if reading.labels or reading.order:
                 raise part.table.error(row, f"{column} {text!r} is not in --labels or --order")
+            if column == "decision" and not (judgments.scheme.values and isinstance(spelling.key(label), float)):
+                remedy = f"mend it, say --missing {text!r} to leave the item open, or list all labels in --labels"
+                raise part.table.error(row, f"no annotator used the label {text!r}; {remedy}")
             notes.remark(f"No annotator used the label {label!r}, which {part.table.name} has.")
         if ruled.setdefault(tuple(key), label) != label:
             raise part.table.error(row, f"item {' '.join(key)} is {label!r} here, but {ruled[tuple(key)]!r} above")

@@ -1,6 +1,7 @@
 """The type `Link`, the rule of what is a valid one, and the reading of a table's rows as links."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
@@ -17,6 +18,7 @@ from ..tables.schema import column_type
 if TYPE_CHECKING:
     from ..tables.table import Table
 
+_VERDICT = re.compile(r"(?i)^(decision|gold|verdict|final|keep|accept(ed)?|correct|valid|is.?(anaphor|link)\w*)$")
 _SPELLINGS = {kind.replace("-", ""): kind for kind in VOCABULARY}
 
 
@@ -132,15 +134,27 @@ def selected(table: "Table") -> list[Link]:
     if "proposed" in table.columns and table.find("decision"):
         raise InputError("these are disputes, not links; give them to aggregate as --decisions", table.name)
     if not (table.find("label") and len(table)):
+        _refuse_verdicts(table)
         return rows
+    remedy = "keep the rows that are links (aggregate --keep LABEL), or rename the column"
     try:
         labels = bridging_labels(table)
     except InputError as error:
-        remedy = "keep the rows that are links (aggregate --keep LABEL), or rename the column"
         raise InputError(f"{error.cause}; {remedy}", error.path, error.line) from None
+    if 2 in labels and not table.find("antecedent"):
+        raise table.error(labels.index(2), f"the label 2 selects an antecedent, and there is none; {remedy}")
     kept = [link for link in rows if labels[link.row]]
     notes.count("rows skipped whose label is 0 or empty", len(rows) - len(kept))
     return kept
+
+
+def _refuse_verdicts(table: "Table") -> None:
+    """A column of yes and no under another name than `label` may reject some rows."""
+    for name in (name for name in table.columns if _VERDICT.search(name)):
+        cells = [cell.lower() for cell in table.strings(name)]
+        for row in (row for row, cell in enumerate(cells) if cell in ("no", "n", "false", "0", "rejected")):
+            remedy = f"keep the rows that are links (aggregate --label {name!r} --keep LABEL), or drop the column"
+            raise table.error(row, f"{name} says {cells[row]!r}, so this may be no link; {remedy}")
 
 
 def distinct(table: "Table", links: list[Link]) -> list[Link]:

@@ -42,6 +42,8 @@ def write_sheets(table: TableLike, folder: PathLike, *, to: str = "xlsx", overwr
                 draft / path.name,
                 to,
             )
+    others = {*Path(folder).glob(f"[!.~]*.{to}")} - {*paths}
+    notes.count(f"other sheets that stay in {os.fspath(folder)}", len(others))
     notes.count(f"sheets written to {os.fspath(folder)}", len(paths))
     return paths
 

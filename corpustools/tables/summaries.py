@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, reduce
+from itertools import pairwise
 
 import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from .. import notes
+from ..errors import InputError
 from .cells import parse_number
 from .table import Table
 
@@ -35,6 +37,7 @@ _STATISTIC_NAMED = {
     **dict.fromkeys(("count", "n"), "count"),
     **{name: name for name in ("median", "min", "max")},
 }
+_DIGITS = re.compile(r"\d+([.,]\d+)?")
 _LAST_ROWS = 12
 _ENOUGH_ROWS = 5
 """Under fewer rows, a label is too often their sum or their number by chance."""
@@ -64,14 +67,33 @@ def without_named_summaries(table: Table) -> Table:
     """For a table of any kind: its last rows go if the first column names a statistic, and they hold it."""
     first, *others = table.columns
     names = table.text(first)[-_LAST_ROWS:].to_pylist()
-    return without_summaries(table, [first], others, "keep") if any(map(_statistic_named, names)) else table
+    return _without_last_rows(table, [first], others, "keep") if any(map(_statistic_named, names)) else table
 
 
 def without_summaries(table: Table, keys: Sequence[str], columns: Sequence[str], doubtful: str | None) -> Table:
-    """The last rows go if their `columns` sum up those above. `keys` name the items.
+    """Without the rows whose `columns` sum up the others: last rows, and sums anywhere. `keys` name the items.
 
     A row that is neither clearly an item nor a summary is refused, unless `doubtful` is `skip` or `keep`.
     """
+    table = _without_last_rows(table, keys, columns, doubtful)
+    sheet = _Sheet(table, keys, columns)
+    if len(table) <= _ENOUGH_ROWS or not columns or table.find("annotator") or not sheet.has_numbers():
+        return table
+    skipped = []
+    for row, kind in sheet.rows_off_the_scale():
+        if kind is _Row.DOUBTFUL and doubtful is None:
+            raise _doubt(sheet, row)
+        skipped += [row] * (kind is _Row.SUMMARY or doubtful == "skip")
+    notes.count("rows of totals skipped", len(skipped))
+    return table.take(np.delete(np.arange(len(table)), skipped)) if skipped else table
+
+
+def _doubt(sheet: "_Sheet", row: int) -> InputError:
+    cause = f"the row {sheet.name(row)!r} is unlike the items, but not clearly their sum or mean"
+    return sheet.table.error(row, f"{cause}; say --totals skip if it is no item, or --totals keep")
+
+
+def _without_last_rows(table: Table, keys: Sequence[str], columns: Sequence[str], doubtful: str | None) -> Table:
     sheet, starts = _Sheet(table, keys, columns), range(max(len(table) - _LAST_ROWS, 2), len(table))
     if not (starts and columns and sheet.may_end_in_summaries(starts)):
         return table
@@ -80,8 +102,7 @@ def without_summaries(table: Table, keys: Sequence[str], columns: Sequence[str],
     if end is None and doubtful != "keep":
         end = next((start for start, kinds in blocks.items() if kinds[0] is _Row.DOUBTFUL), None)
         if end is not None and doubtful is None:
-            cause = f"the row {sheet.name(end)!r} is unlike the items above it, but not clearly their sum or mean"
-            raise table.error(end, f"{cause}; say --totals skip if it is no item, or --totals keep")
+            raise _doubt(sheet, end)
     if end is None:
         return table
     notes.count("rows of totals skipped", len(table) - end)
@@ -134,7 +155,33 @@ class _Sheet:
         """A quick test. Where a column names the annotator, an item has many rows, and only its name can tell."""
         if "annotator" in self.table.columns or self.table.find("annotator"):
             return any(self.has_odd_name(row, rows.start) for row in rows)
-        return any(_number(cell) is not None for row in rows for cell in self.cells(row).values())
+        return any(_DIGITS.search(cell) for row in rows for cell in self.cells(row).values())
+
+    def has_numbers(self) -> bool:
+        """Whether the cells are a few labels, and some are numbers."""
+        distinct = {text for column in self._texts for text in pc.unique(column)[:200].to_pylist()}
+        return len(distinct) < 200 and any(_number(text) is not None for text in distinct)
+
+    def rows_off_the_scale(self) -> Iterator[tuple[int, _Row]]:
+        """The few rows, anywhere, whose numbers are all far above the others': a total at the top, a subtotal."""
+        codes, numbers, _, _ = self._coded
+        least = reduce(np.fmin, (numbers[column] for column in codes.T))
+        most = reduce(np.fmax, (numbers[column] for column in codes.T))
+        order = np.argsort(-np.nan_to_num(least, nan=-np.inf), kind="stable")
+        rest = np.fmax.accumulate(np.nan_to_num(most[order], nan=0)[::-1])[::-1]
+        few = min(len(order) // 4, len(order) - _ENOUGH_ROWS)
+        far = np.flatnonzero(least[order[:few]] > 2 * rest[1 : few + 1] + 1)
+        rows = sorted(order[: far[-1] + 1].tolist()) if len(far) else []
+        values = np.nan_to_num(numbers)[codes] if rows else np.empty(0)
+        values[rows] = 0
+        for before, row in pairwise([0, *rows]):
+            stated = numbers[codes[row]]
+            sums = [values[part].sum(axis=0) for part in (slice(None), slice(row), slice(before, row))]
+            errors = [np.nanmax(abs(true - stated) / np.maximum(abs(stated), 1)) for true in sums]
+            if min(errors) < 1e-9:
+                yield row, _Row.SUMMARY
+            elif min(errors) < 0.25 or _statistic_named(self.name(row)) or self.has_odd_name(row, max(row, 1)):
+                yield row, _Row.DOUBTFUL
 
     @cached_property
     def _coded(self) -> tuple[NDArray[np.int32], Floats, NDArray[np.int64], list[str]]:
@@ -166,15 +213,23 @@ class _Sheet:
         """What each row from `start` on is to those above; nothing if one is an item."""
         kinds: list[_Row] = []
         for row in range(start, len(self.table)):
-            if (kind := self._kind(row, start)) is _Row.ITEM:
+            kind = self._kind(row, start)
+            if kind is _Row.ITEM and not (_Row.SUMMARY in kinds and self._has_new_text(row, start)):
                 return []
             kinds.append(kind)
         return kinds
+
+    def _has_new_text(self, row: int, start: int) -> bool:
+        """Whether no cell is a label from above, as in `kappa, 0.41` under the totals."""
+        codes = self._coded[0][row]
+        return bool((self._first_rows[codes[codes > 0]] >= start).all() and (codes == 0).any())
 
     def _kind(self, row: int, start: int) -> _Row:
         cells, name = self.cells(row), self.name(row)
         is_odd, named = self.has_odd_name(row, start), _statistic_named(name)
         values = np.array(list(map(_number, cells.values())), float)
+        if np.isnan(values).any() and start >= _ENOUGH_ROWS and self._spells_counts(cells, start):
+            return _Row.SUMMARY
         if not cells or np.isnan(values).any():
             return _Row.ASIDE if not cells or (is_odd and named) else _Row.ITEM
         _, numbers, decimals, _ = self._coded
@@ -202,6 +257,17 @@ class _Sheet:
         if is_odd and "mean" in held and is_long and len(set(seen)) > 2 and "0" not in _shape(name):
             return _Row.DOUBTFUL
         return _Row.ASIDE if (is_odd and held) or (is_odd and named) else _Row.ITEM
+
+    def _spells_counts(self, cells: dict[int, str], start: int) -> bool:
+        """Whether new texts such as `20/20`, `n=20` or `17 yes` hold the columns' counts or sums."""
+        _, _, _, texts = self._coded
+        found = [_DIGITS.search(cell) for cell in cells.values()]
+        if len(texts) > _MOST_COUNTED_LABELS + _LAST_ROWS * len(cells) or not all(found):
+            return False
+        values = np.array([_number(match[0]) for match in found if match], float)
+        is_new = all(self._first_rows[texts.index(cell)] >= start for cell in cells.values())
+        held = (true for kind, true in self._statistics(start, list(cells)) if kind in ("sum", "count"))
+        return is_new and len(values) > 1 and any(np.array_equal(true, values) for true in held)
 
     def _statistics(self, start: int, columns: list[int]) -> Iterator[tuple[str, Floats]]:
         """What a spreadsheet could compute from the first rows of these columns."""

@@ -92,11 +92,19 @@ def _open(data: bytes, *, values: bool) -> Any:
     return openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=values, keep_links=False)
 
 
+def _is_own_formula(cell: Any) -> bool:
+    """A formula over a range of its own column is a total, which no command needs."""
+    if cell.data_type != "f":
+        return False
+    column = get_column_letter(cell.column)
+    return not re.search(rf"\(\$?{column}\$?\d+:\$?{column}\$?\d+", str(cell.value))
+
+
 def _unsaved(values: Any, formulas: Any, stale: bool) -> list[tuple[int, int]]:
     """The row and column of each formula that was never computed. Some libraries store 0 for all of them."""
     formulas.reset_dimensions()
     rows = zip(values.iter_rows(), formulas.iter_rows(), strict=True)
-    cells = [saved for both in rows for saved, cell in zip(*both, strict=True) if cell.data_type == "f"]
+    cells = [saved for both in rows for saved, cell in zip(*both, strict=True) if _is_own_formula(cell)]
     is_stale = stale and all(cell.value == 0 for cell in cells)
     return [
         (cell.row, cell.column) for cell in cells if is_stale or (cell.value is None and cell.data_type == "n")

@@ -160,7 +160,7 @@ def test_a_file_that_is_named_as_a_result_is_refused(run, own_sheets, write):
     assert result["measures"]["alpha"]["value"] == pytest.approx(ALPHA)
 
 
-@pytest.mark.parametrize("mark", ["-99", "999", "-9", "99", "9", "-1", "-", "–", "?", "3?", "#DIV/0!"])
+@pytest.mark.parametrize("mark", ["-99", "999", "-9", "99", "9", "-1", "-", "–", "?", "3?", "#DIV/0!", "skip", "k.A."])
 def test_a_mark_for_a_missing_value_is_refused_with_its_line(measured, mark):
     text = sheet([*RATINGS[:9], [mark, 1, 2], *RATINGS[9:]], names=range(31))
     with pytest.raises(InputError, match=r"line 11: .*--missing"):
@@ -338,3 +338,69 @@ def test_the_reference_sheets(run, data, monkeypatch, line, status, said):
     monkeypatch.chdir(data / "cases/sheets")
     result = run(*line.split(), status=status)
     assert said in result.stdout + result.stderr
+
+
+def test_sums_are_found_at_the_top_between_the_items_and_above_a_note(measured):
+    header, *rows = sheet(names=WORDS).splitlines()
+
+    def total(name, part):
+        return ",".join(map(str, [name, *np.sum(part, axis=0)]))
+
+    whole = total("all", RATINGS)
+    for lines in (
+        [whole, *rows],
+        [*rows[:12], total("first", RATINGS[:12]), *rows[12:], total("second", RATINGS[12:]), whole],
+        [*rows, whole, "kappa,0.41,,", "Source:,lab 2,,"],
+        [*rows, "done,30/30,30/30,30/30"],
+    ):
+        assert measured("\n".join([header, *lines])) == (30, 3, ALPHA)
+    stale = "\n".join([header, *rows, total("overall", RATINGS[1:])])
+    with pytest.raises(InputError, match="--totals"):
+        measured(stale)
+    assert measured(stale, totals="skip") == (30, 3, ALPHA)
+
+
+@pytest.mark.parametrize(
+    ("name", "compute"),
+    [
+        *((name, statistics.median) for name in ("final_v2", "MV", "Endergebnis")),
+        ("all agree", lambda row: len(set(row)) == 1),
+        ("mean,sd", lambda row: f"{statistics.fmean(row):.2f},{statistics.stdev(row):.2f}"),
+    ],
+)
+def test_other_columns_that_are_computed_from_the_judgments_are_refused(measured, name, compute):
+    with pytest.raises(InputError, match="--annotators a,b,c"):
+        measured(with_column(name, compute))
+
+
+@pytest.mark.parametrize("name", ["gold", "adjudicated_v2"])
+def test_a_file_of_results_is_refused_and_an_annotators_last_version_is_not(run, own_sheets, write, name):
+    result = write(f"{name}.csv", sheet([[statistics.median(row)] for row in RATINGS], header="item,label"))
+    assert "--annotators a,b,c" in run("agree", *own_sheets, result, status=1).stderr
+    assert agree([*own_sheets[:2], own_sheets[2].rename(result.with_name("c_final.csv"))])["annotators"] == 3
+
+
+@pytest.mark.parametrize(("typed", "saved"), [("1-2", "2-Jan"), ("3/1", "2026-03-01"), ("1000", '"1,000"')])
+def test_an_id_that_became_a_date_or_got_a_separator_is_refused(write, typed, saved):
+    files = [write(f"{n}.csv", f"item,label\n{name},x\n20,y\n21,x\n") for n, name in enumerate([typed, saved])]
+    with pytest.raises(InputError, match="--ids text"):
+        agree(files)
+
+
+def test_an_id_that_became_a_number_for_one_annotator_of_a_table_is_refused(write):
+    path = write("all.csv", "item,annotator,label\n007,a,x\n007,b,x\n7,c,x\n")
+    with pytest.raises(InputError, match=r"line 4: the item '007' of .*line 2"):
+        agree(path)
+    assert agree(path, ids="numbers")["items"] == 1
+
+
+def test_totals_that_were_never_computed_do_no_harm(tmp_path):
+    path = workbook(tmp_path / "a.xlsx", [*FORMULAS[:3], ["Total", "=SUM(B2:B3)", "=AVERAGE(C$2:C$3)"]])
+    assert agree(path, layout="wide")["judgments"] == 4
+
+
+def test_a_decision_that_is_no_label_is_refused(run, write):
+    text, rulings = "item,annotator,label\n1,a,x\n1,b,y\n", write("r.csv", "item,decision\n1,TBD\n")
+    assert "line 2: no annotator used" in run("aggregate", "--decisions", rulings, input=text, status=1).stderr
+    (row,) = run("aggregate", "--decisions", rulings, "--missing", "TBD", input=text).rows()
+    assert row["decided"] == "false"

@@ -75,7 +75,8 @@ def test_a_row_that_was_not_selected_or_scored_is_no_link(run):
 
 def test_rejected_candidates_are_not_written_as_anaphors(run):
     judged = table("anaphor label", "s:0-1 yes", "s:1-2 no")
-    assert "--keep" in run("standoff", "write", input=judged, status=1).stderr
+    for text in (judged, judged.replace("label", "is_anaphor"), table("anaphor label", "s:0-1 1", "s:1-2 2")):
+        assert "--keep" in run("standoff", "write", input=text, status=1).stderr
     assert "--keep" in run("standoff", "write", input=table("anaphor label", "s:0-1 no"), status=1).stderr
     assert run("standoff", "write", input=table("anaphor label", "s:0-1 1", "s:1-2 0")).stdout == "ANA s 0 1\n"
 
