@@ -11,14 +11,14 @@ if TYPE_CHECKING:
 
 
 def _writable_formats(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
-    from corpustools.conversion.converting import list_formats
+    from corpustools.conversion.converter import list_formats
 
     return [name for name, holds in list_formats().items() if holds and name.startswith(typed)]
 
 
 def _list_formats(ctx: click.Context, param: click.Parameter, wanted: bool) -> None:
     if wanted:
-        from corpustools.conversion.converting import list_formats
+        from corpustools.conversion.converter import list_formats
 
         for name, holds in list_formats().items():
             click.echo(f"{name:10} {f'read, write  {holds}' if holds else 'read'}")
@@ -35,6 +35,9 @@ def _list_formats(ctx: click.Context, param: click.Parameter, wanted: bool) -> N
 @click.option("-o", "--output", type=options.PATH, help="A file; or a folder, for a file a document.")
 @click.option("--strict", is_flag=True, help="If anything would be lost, write nothing and exit with 3.")
 @options.table_option("--links", "Write this table's links into the corpus.")
+@click.option(
+    "--replace", multiple=True, metavar="KIND", help="Keep only --links' links of this kind. Repeatable."
+)
 @options.link_choice
 @corpus_options.annotated_elsewhere
 @click.option(
@@ -52,6 +55,7 @@ def convert(
     output: str | None,
     strict: bool,
     links: "TableFile | None",
+    replace: tuple[str, ...],
     min_score: float | None,
     top: bool,
     names: dict[str, str],
@@ -63,13 +67,14 @@ def convert(
     Example:
       corpustools convert project/ --map Coref=identity,Part=bridge --to conllu -o corpus.conllu
     """
-    from corpustools.conversion import converting
+    from corpustools.conversion import converter
 
-    converting.convert(
+    converter.convert(
         corpus,
         output,
         to=to,
         links=links,
+        replace=replace,
         min_score=min_score,
         top=top,
         map=names,

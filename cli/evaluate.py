@@ -10,7 +10,7 @@ from corpustools.tables import SUFFIXES
 
 from . import corpus_options, options
 from .habits import Command, write_json
-from .standoff import base, inclusive
+from .links import base, inclusive
 
 if TYPE_CHECKING:
     from corpustools.tables.reading import TableFile

@@ -4,7 +4,7 @@ import click
 
 from . import corpus_options, options, training_options
 from .habits import write_json
-from .standoff import base, inclusive
+from .links import base, inclusive
 
 
 @click.command("one-anaphora", cls=training_options.TrainingCommand)

@@ -26,6 +26,7 @@ __all__ = [
     "export_study",
     "links",
     "list_formats",
+    "mentions",
     "mine",
     "pair_stats",
     "pairs",

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from . import aggregation, agreement, annotation, evaluation, inspection, labels, notes, sampling, tagging
 from .candidates import mining, pairing
-from .conversion import converting
+from .conversion import converter
 from .corpus import Corpus
 from .errors import CheckFailed, InputError, UsageError
 from .files import PathLike
@@ -45,6 +45,7 @@ __all__ = [
     "export_study",
     "links",
     "list_formats",
+    "mentions",
     "mine",
     "pair_stats",
     "pairs",
@@ -128,9 +129,10 @@ exclude_annotators = _public(annotation.exclude_annotators)
 verify_codes = _tabular(annotation.verify_codes)
 backup_study = _public(annotation.backup_study)
 
-convert = _public(converting.convert)
-list_formats = converting.list_formats
+convert = _public(converter.convert)
+list_formats = converter.list_formats
 links = _tabular(extraction.links)
+mentions = _tabular(extraction.mentions)
 validate = _public(inspection.validate)
 stats = _public(inspection.stats)
 stats_report = inspection.stats_report

@@ -18,6 +18,7 @@ Fact = tuple[str, Hashable]
 """What it is a count of, and what tells it from others of that kind."""
 
 RELATIONS = "relations of the kind "
+SUBTYPES = "subtypes of relations"
 _TOKEN_FIELDS = {
     "form": "token forms",
     "tag": "tags",
@@ -116,7 +117,7 @@ class _Facts:
             kind = "relations to something outside the text" if relation.exophor else RELATIONS + relation.kind
             yield "dangling relations" if dangling else kind, key
             if relation.subtype:
-                yield "subtypes of relations", (key, relation.subtype)
+                yield SUBTYPES, (key, relation.subtype)
             yield from _extras(relation.extra, "relations", key)
 
     def _about_spans(self, places: dict[str, tuple[int, ...]]) -> Iterator[Fact]:

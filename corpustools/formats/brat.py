@@ -397,3 +397,12 @@ FORMAT = Format(
         project=project_files,
     ),
 )
+
+
+def attributes(document: Document) -> dict[str, dict[str, str]]:
+    """The attributes that a document keeps as lines, by span id and name. One without a value is `true`."""
+    found: dict[str, dict[str, str]] = defaultdict(dict)
+    for line in document.extra.get(KEPT_LINES["A"], "").split("\n"):
+        if len(words := line.split(maxsplit=3)) > 2:
+            found[words[2]][f"brat:{from_name(words[1])}"] = "".join(words[3:]).strip() or "true"
+    return found

@@ -1,9 +1,15 @@
-"""`links`: a corpus's own relations as a links table."""
+"""Out of a corpus: its links and its mentions as flat tables, under the names that `--map` gives its relations."""
 
-from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+import pickle
+import re
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, pairwise
+from typing import IO
 
 from .. import notes
 from ..corpus import CorpusLike, as_corpus
@@ -11,140 +17,303 @@ from ..corpus.addressed import addressed_rows
 from ..corpus.retokenisation import originals, retokenised
 from ..errors import UsageError
 from ..formats.base import Wanted
-from ..formats.brat import has_addresses
+from ..formats.brat import attributes, has_addresses
 from ..model.address import SPECIALS
 from ..model.bridging import special_antecedent
-from ..model.document import Document, Relation, Span
-from ..model.relations import ANAPHOR, ARC, EQUIVALENCE, IDENTITY, SCORE, VOCABULARY, usual_kind
+from ..model.document import MENTION, Document, Relation, Span, is_layout
+from ..model.heads import head_of
+from ..model.relations import ANAPHOR, ARC, EQUIVALENCE, IDENTITY, SCORE, VOCABULARY, closure, usual_kind
+from ..outputs import temporary_space
 from ..tables.cells import parse_number
 from ..tables.rows import LINK_COLUMNS, Row, Rows
-from .links import usual_spelling
+from .links import Link, Pattern, patterns, split_relation, subtype_set
+
+MENTION_COLUMNS = ("doc", "mention", "text", "entity", "type", "head")
+UNMARKED = "[Unmarked]"
+"""The exophor of an anaphor whose antecedent is not marked, where its mention cannot take the label `anaphor`."""
 
 
 def links(
     corpus: CorpusLike,
     *,
-    relations: Collection[str] = (),
+    relation: str | Collection[str] = (),
     map: Mapping[str, str] | None = None,
     tokens_from: CorpusLike | None = None,
 ) -> Rows:
-    """A corpus's relations, each mention's `identity` with the one before it, and anaphors without an antecedent.
+    """List a corpus's links: its relations, each mention's `identity` with the one before, and lone anaphors.
 
-    `relations` picks kinds, after `map` has renamed them. `tokens_from` is the corpus that the files were made
-    from, whose addresses the rows then have.
+    Args:
+        corpus: The corpus.
+        relation: The kinds to keep, after `map`. `bridge:*` keeps the bridges that have a subtype, `bridge:part`
+            those with that one, and `bridge:` those with none.
+        map: What the corpus's own relation names mean, as in `{"Coref": "identity", "Part": "bridge:part"}`.
+        tokens_from: The corpus that the files were made from, whose addresses the rows then have.
+
+    Returns:
+        A table of `doc anaphor antecedent anaphor_text antecedent_text relation score subtype`, in the order of
+        the text.
+
+    Example:
+        >>> table = corpustools.links("japanese", relation="bridge", map={"ノ": "bridge"})
+        >>> set(table["relation"].to_pylist())
+        {'bridge'}
     """
+    rows = _listed(corpus, partial(_link_rows, patterns(relation)), slice(1, 3), map, tokens_from)
+    return Rows((*LINK_COLUMNS, "relation", "score", "subtype"), rows)
+
+
+def mentions(
+    corpus: CorpusLike, *, map: Mapping[str, str] | None = None, tokens_from: CorpusLike | None = None
+) -> Rows:
+    """List a corpus's mentions, and the phrases that its relations join.
+
+    Args:
+        corpus: The corpus.
+        map: What the corpus's own relation names mean. Those that mean `identity` make the entities.
+        tokens_from: The corpus that the files were made from, whose addresses the rows then have.
+
+    Returns:
+        A table of `doc mention text entity type head` and a column for each attribute, in the order of the text.
+        `mention` and `head` are addresses, and `entity` is a name within its document.
+
+    Example:
+        >>> corpustools.mentions("japanese", map={"=": "identity"}).column_names
+        ['doc', 'mention', 'text', 'entity', 'type', 'head']
+    """
+    # The columns are known only after the last document, so the rows wait in a file.
+    names: dict[str, None] = {}
+    with ExitStack() as stack, temporary_space():
+        spool = stack.enter_context(tempfile.TemporaryFile())
+        for row in _listed(corpus, _mention_rows, slice(1, 2), map, tokens_from):
+            names.update(dict.fromkeys(row[-1]))
+            pickle.dump(row, spool)
+        spool.flush()
+        stack.pop_all()
+    return Rows((*MENTION_COLUMNS, *names), _spooled(spool, list(names)), dict.fromkeys(names, "string"))
+
+
+@dataclass(frozen=True)
+class RelationMap:
+    """What `--map` says: for each of a project's names, its pattern, new kind and subtype; the narrowest first."""
+
+    rules: dict[str, tuple[Pattern, str, str]]
+
+    @classmethod
+    def of(cls, names: Mapping[str, str] | None) -> "RelationMap":
+        if isinstance(names, str):
+            raise UsageError('map takes a dict, such as {"Coref": "identity"}')
+        rules = {}
+        for own, meaning in (names or {}).items():
+            pattern, (kind, subtype) = Pattern.of(own), split_relation(meaning)
+            if kind not in VOCABULARY:
+                raise UsageError(f"--map turns a name into one of {', '.join(VOCABULARY)}, not into {meaning!r}")
+            if pattern.relation in VOCABULARY and pattern.relation != kind and pattern.typed is None:
+                # `bridge:part` says what it is. In GUMBridge, only a plain `bridge` is a split antecedent.
+                pattern = pattern._replace(typed=False)
+            rules[own] = pattern, kind, subtype if subtype != "*" else ""
+        order = sorted(rules, key=lambda own: (-len(rules[own][0].subtype), rules[own][0].typed is None))
+        return cls({own: rules[own] for own in order})
+
+    def rule_for(self, name: str) -> str | None:
+        """The project's own name that applies to a label such as `Part:whole`."""
+        kind = split_relation(name)
+        return next((own for own, (pattern, _, _) in self.rules.items() if pattern.matches(*kind)), None)
+
+    def uses(self, document: Document) -> Counter[str]:
+        """How many relations, and arcs of chains, each of the project's own names applies to."""
+        arcs = (span.extra[ARC] for span in document.spans if span.extra.get(ARC))
+        names = chain((link.name for link in document.relations), arcs) if self.rules else ()
+        return Counter(filter(None, map(self.rule_for, names)))
+
+    def name(self, name: str) -> str:
+        """A label's new name. It keeps its subtypes, but for those that its rule exchanges for others."""
+        if (own := self.rule_for(name)) is None:
+            return name
+        pattern, kind, new = self.rules[own]
+        kept = set(split_relation(name)[1].split(";")) - (pattern.subtype if new else set())
+        return f"{kind}:{subtype_set(new, *kept)}".removesuffix(":")
+
+    def apply(self, document: Document) -> Document:
+        """The document under the new names. A set of equivalent spans that gets one becomes plain links."""
+        if not self.rules:
+            return document
+        relations = [
+            link
+            if self.rule_for(link.name) is None
+            else link._replace(extra={k: v for k, v in link.extra.items() if k != EQUIVALENCE}).named(
+                self.name(link.name)
+            )
+            for link in document.relations
+        ]
+        # An arc of a chain that means something else than identity becomes a link between two entities.
+        spans = dict(document.span_by_id)
+        for entity, members in document.entities().items():
+            part = entity
+            for earlier, later in pairwise(members):
+                arc = earlier.extra.get(ARC, "")
+                if self.rule_for(arc) and split_relation(name := self.name(arc))[0] != IDENTITY:
+                    relations.append(Relation("", later.id, earlier.id).named(name))
+                    spans[earlier.id] = spans[earlier.id]._replace(extra={**earlier.extra, ARC: ""})
+                    part = f"{entity}_{len(relations) - len(document.relations)}"
+                spans[later.id] = later._replace(entity=part)
+        return replace(document, spans=tuple(spans.values()), relations=tuple(relations))
+
+
+def identity_links(document: Document) -> list[Relation]:
+    """The relations that put two spans of the text into one entity."""
+    spans = document.span_by_id
+    return [r for r in document.relations if r.kind == IDENTITY and r.source in spans and r.target in spans]
+
+
+def with_entities(document: Document, closed: list[Relation]) -> Document:
+    """The document with entities in place of the identity links `closed`. They join those that were there."""
+    if not closed:
+        return document
+    spans = document.span_by_id
+    known = (pair for members in document.entities().values() for pair in pairwise(span.id for span in members))
+    groups = closure([*known, *((link.source, link.target) for link in closed)])
+    taken = {span.entity for span in document.spans}
+    names: dict[str, str] = {}
+    for group in {members[0]: members for members in groups.values()}.values():
+        members = sorted((spans[name] for name in group), key=lambda span: span.pieces)
+        name = next((span.entity for span in members if span.entity), "") or entity_name(
+            document, members[0], taken
+        )
+        names.update(dict.fromkeys(group, name))
+    gone = set(map(id, closed))
+    return replace(
+        document,
+        spans=tuple(span._replace(entity=names.get(span.id, span.entity)) for span in document.spans),
+        relations=tuple(link for link in document.relations if id(link) not in gone),
+    )
+
+
+def entity_name(document: Document, first: Span, taken: set[str]) -> str:
+    """A new entity's name, which joins `taken`. It is made of an address, so no other document has it."""
+    name = re.sub(r"\W", "_", document.address(first.pieces[:1]))
+    while name in taken:
+        name += "_"
+    taken.add(name)
+    return name
+
+
+def as_link(document: Document, relation: Relation) -> Link | None:
+    """A relation as a table has it; `None` if an end is missing, or is an exophor that no table can name."""
+    source, target = (document.span_by_id.get(end) for end in (relation.source, relation.target))
+    special = relation.exophor if relation.exophor in SPECIALS else special_antecedent(relation.exophor)
+    if (
+        source is None
+        or (relation.target and target is None)
+        or not (special or relation.exophor in ("", UNMARKED))
+    ):
+        return None
+    antecedent = document.address(target.pieces) if target else special or ""
+    score = parse_number(relation.extra[SCORE], decimal_comma=True) if SCORE in relation.extra else None
+    return Link(document.address(source.pieces), antecedent, *split_relation(relation.name), score)
+
+
+def _listed(
+    corpus: CorpusLike,
+    rows_of: Callable[[Document], list[Row]],
+    addresses: slice,
+    names: Mapping[str, str] | None,
+    tokens_from: CorpusLike | None,
+) -> Iterator[Row]:
     corpus = as_corpus(corpus)
     known = None if tokens_from is None else originals(corpus, as_corpus(tokens_from))
     if known is None and any(file.format == "brat" and not has_addresses(file.source) for file in corpus.files):
         notes.remark("brat has no tokens: for the addresses of the original corpus, name it with --tokens-from")
-    kinds = frozenset(
-        usual_spelling(kind) for kind in (relations.split(",") if isinstance(relations, str) else relations)
-    )
-    listing = _Listing(kinds, checked_map(map), known)
-    rows = addressed_rows(corpus, listing, slice(1, 3), Wanted(any_tokens=known is not None))
-    return Rows((*LINK_COLUMNS, "relation", "score"), rows)
+    work = partial(_document_rows, rows_of, RelationMap.of(names), known)
+    return addressed_rows(corpus, work, addresses, Wanted(any_tokens=known is not None))
 
 
-@dataclass(frozen=True)
-class _Listing:
-    kinds: frozenset[str]
-    names: dict[str, str]
-    originals: dict[str, Document] | None
+def _document_rows(
+    rows_of: Callable[[Document], list[Row]],
+    names: RelationMap,
+    known: dict[str, Document] | None,
+    document: Document,
+) -> list[Row]:
+    if known is not None:
+        document = retokenised(document, known)
+    uses = names.uses(document)
+    for own, (_, kind, _) in names.rules.items():
+        notes.count(f"relations called {own}, which --map makes {kind}", uses[own], even_zero=True)
+    return rows_of(names.apply(document))
 
-    def __call__(self, document: Document) -> list[Row]:
-        if self.originals is not None:
-            document = retokenised(document, self.originals)
-        found = relation_names(document)
-        for name, kind in self.names.items():
-            notes.count(f"relations called {name}, which --map makes {kind}", found[name], even_zero=True)
-        document = renamed(document, self.names)
-        rows = []
-        for relation in _relations(document):
-            if self.kinds and relation.kind not in self.kinds:
-                notes.count(f"links of the kind {relation.kind} left out by --relation")
-            elif row := _row(document, relation):
-                rows.append((document.span_by_id[relation.source].pieces, row))
-        notes.count("links", len(rows), even_zero=True)
-        return [row for _, row in sorted(rows, key=lambda item: item[0])]
+
+def _link_rows(wanted: tuple[Pattern, ...], document: Document) -> list[Row]:
+    rows, spans = [], document.span_by_id
+    for relation in _relations(document):
+        kind, subtype = split_relation(relation.name)
+        if wanted and not any(pattern.matches(kind, subtype) for pattern in wanted):
+            notes.count(f"links of the kind {kind} left out by --relation")
+        elif link := as_link(document, relation):
+            notes.count(
+                "scores left out that are no number", bool(relation.extra.get(SCORE)) and link.score is None
+            )
+            texts = (_text(document, spans[end]) if end else "" for end in (relation.source, relation.target))
+            rows.append(
+                (spans[relation.source].pieces, (document.id, *link[:2], *texts, kind, link.score, subtype))
+            )
+        elif relation.source in spans and not relation.target:
+            notes.count("targets skipped that are neither in the text nor a special antecedent")
+        else:
+            notes.count("dangling links skipped, which validate lists")
+    notes.count("links", len(rows), even_zero=True)
+    return [row for _, row in sorted(rows, key=lambda item: item[0])]
 
 
 def _relations(document: Document) -> Iterator[Relation]:
-    yield from document.relations
-    for mentions in document.entities().values():
-        for earlier, later in pairwise(mentions):
+    """The document's own relations, those that its entities imply, and one for each lone anaphor."""
+    resolved = {(link.source, link.kind) for link in document.relations if link.exophor != UNMARKED}
+    yield from (r for r in document.relations if r.exophor != UNMARKED or (r.source, r.kind) not in resolved)
+    stated = {(link.source, link.target) for link in document.relations if link.kind == IDENTITY}
+    for members in document.entities().values():
+        for earlier, later in pairwise(members):
             if arc := earlier.extra.get(ARC):
                 notes.count(f"arcs labelled {arc} listed as identity, unless --map says otherwise")
-            yield Relation(IDENTITY, later.id, earlier.id)
+            if (later.id, earlier.id) not in stated:
+                yield Relation(IDENTITY, later.id, earlier.id)
+    yield from lone_anaphors(document)
+
+
+def lone_anaphors(document: Document) -> list[Relation]:
+    """A relation without a target for each span that is labelled `anaphor` and has none."""
     linked = {relation.source for relation in document.relations}
-    for span in document.spans:
-        if span.label == ANAPHOR and span.id not in linked:
-            yield Relation(usual_kind(document.text(span.pieces)), span.id)
+    lone = (span for span in document.spans if span.label == ANAPHOR and span.id not in linked)
+    return [Relation(usual_kind(document.text(span.pieces)), span.id) for span in lone]
 
 
-def _row(document: Document, relation: Relation) -> Row | None:
-    source, target = (document.span_by_id.get(end) for end in (relation.source, relation.target))
-    special = relation.exophor if relation.exophor in SPECIALS else special_antecedent(relation.exophor)
-    if source is None or (relation.target and target is None):
-        notes.count("dangling links skipped, which validate lists")
-    elif relation.exophor and not special:
-        notes.count("targets skipped that are neither in the text nor a special antecedent")
-    else:
-        anaphor, anaphor_text = _shown(document, source)
-        antecedent, text = _shown(document, target) if target else (special or "", "")
-        return document.id, anaphor, antecedent, anaphor_text, text, relation.kind, _score(relation)
-    return None
+def _mention_rows(document: Document) -> list[Row]:
+    """Each row ends in its attributes by name."""
+    document = with_entities(document, identity_links(document))
+    own: dict[str, dict[str, str]] = defaultdict(dict, attributes(document))
+    rows: list[Row] = []
+    for span in sorted(document.linked_spans(), key=lambda span: span.pieces):
+        values = {**(span.extra if span.kind == MENTION else {}), **own[span.id]}
+        shown = {_column(key): value for key, value in values.items() if value and not is_layout(key)}
+        address, head = document.address(span.pieces), document.address([head_of(document, span)])
+        rows.append((document.id, address, _text(document, span), span.entity, span.label, head, shown))
+    notes.count("mentions", len(rows), even_zero=True)
+    return rows
 
 
-def _shown(document: Document, span: Span) -> tuple[str, str]:
-    widened = any(piece.cut_left > 0 or piece.cut_right > 0 for piece in span.pieces)
-    notes.count("spans that start or end inside a token, widened to whole tokens", int(widened))
-    return document.address(span.pieces), document.text(span.pieces)
+def _column(key: str) -> str:
+    """An attribute's column: `infstat` for `conllu:infstat`. One that would clash keeps its format's name."""
+    name = key.split(":", 1)[-1]
+    return key if name.lower() in MENTION_COLUMNS else name
 
 
-def _score(relation: Relation) -> float | None:
-    text = relation.extra.get(SCORE, "")
-    score = parse_number(text, decimal_comma=True)
-    notes.count("scores left out that are no number", int(bool(text) and score is None))
-    return score
+def _spooled(spool: IO[bytes], names: list[str]) -> Iterator[Row]:
+    with spool:
+        end = spool.tell()
+        spool.seek(0)
+        while spool.tell() < end:
+            *cells, values = pickle.load(spool)
+            yield (*cells, *(values.get(name, "") for name in names))
 
 
-def checked_map(names: Mapping[str, str] | None) -> dict[str, str]:
-    if isinstance(names, str):
-        raise UsageError('map takes a dict, such as {"Coref": "identity"}')
-    checked = {own: usual_spelling(kind) for own, kind in (names or {}).items()}
-    if strays := [kind for kind in checked.values() if kind not in VOCABULARY]:
-        raise UsageError(f"--map turns a name into one of {', '.join(VOCABULARY)}, not into {strays[0]!r}")
-    return checked
-
-
-def relation_names(document: Document) -> Counter[str]:
-    """The names that `--map` can take: of relations, and of the arcs of chains."""
-    arcs = (span.extra[ARC] for span in document.spans if ARC in span.extra)
-    return Counter(chain((link.kind for link in document.relations), arcs))
-
-
-def _cut_chains(document: Document, names: Mapping[str, str]) -> Document:
-    """An arc of a chain whose label means something else than identity becomes a link between two entities."""
-    spans, links = dict(document.span_by_id), []
-    for entity, mentions in document.entities().items():
-        part = entity
-        for earlier, later in pairwise(mentions):
-            if (kind := names.get(earlier.extra.get(ARC, ""), IDENTITY)) != IDENTITY:
-                links.append(Relation(kind, later.id, earlier.id))
-                spans[earlier.id] = spans[earlier.id]._replace(extra={**earlier.extra, ARC: ""})
-                part = f"{entity}_{len(links)}"
-            spans[later.id] = later._replace(entity=part)
-    return replace(document, spans=tuple(spans.values()), relations=(*document.relations, *links))
-
-
-def renamed(document: Document, names: Mapping[str, str]) -> Document:
-    """A set of equivalent spans that gets another meaning becomes plain links."""
-    if not names:
-        return document
-    relations = tuple(
-        link._replace(kind=names[link.kind], extra={k: v for k, v in link.extra.items() if k != EQUIVALENCE})
-        if link.kind in names
-        else link
-        for link in document.relations
-    )
-    return _cut_chains(replace(document, relations=relations), names)
+def _text(document: Document, span: Span) -> str:
+    if any(piece.cut_left > 0 or piece.cut_right > 0 for piece in span.pieces):
+        notes.count("spans that start or end inside a token, widened to whole tokens")
+    return document.text(span.pieces)

@@ -1,6 +1,7 @@
-"""`convert --links`: the rows of a links table as mentions and relations in a document."""
+"""Into a corpus: the links of a table as relations and entities, on the mentions that are already there."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -9,13 +10,13 @@ from .. import notes
 from ..corpus.passages import Passages, passages_in, sentences_of
 from ..errors import InputError
 from ..model.address import is_address, parse_address
-from ..model.bridging import special_antecedent
 from ..model.document import BASE_PHRASE, MENTION, Document, Piece, Relation, Span
-from ..model.relations import ANAPHOR, ANTECEDENT, IDENTITY, SCORE, closure, usual_kind
+from ..model.relations import ANAPHOR, ANTECEDENT, ARC, IDENTITY, SCORE, parse_subtype, usual_kind
 from ..tables.rows import LINK_COLUMNS
 from ..tables.table import Table
 from . import links
-from .links import Link, chosen_links
+from .extraction import UNMARKED, RelationMap, as_link, entity_name, lone_anaphors, with_entities
+from .links import Link, Pattern, split_relation
 
 
 class _Row(NamedTuple):
@@ -26,23 +27,36 @@ class _Row(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Additions:
-    """A table's links, by the sentence in which the anaphor starts."""
+class Insertion:
+    """A table's links by the sentence in which the anaphor starts, and the kinds that they replace.
+
+    `undecided` has the error of each anaphor with several scored rows, in case the corpus lacks one of them.
+    `mapped` are the names of `--map` that the table has.
+    """
 
     path: str
     by_sentence: dict[str, list[_Row]]
+    replaced: dict[str, Pattern]
+    undecided: dict[str, InputError]
+    mapped: set[str]
 
     @classmethod
-    def of(cls, table: Table, min_score: float | None, top: bool) -> "Additions":
+    def of(
+        cls, table: Table, min_score: float | None, top: bool, names: RelationMap, replaced: Collection[Pattern]
+    ) -> "Insertion":
         texts = links.optional(table, "anaphor_text"), links.optional(table, "antecedent_text")
-        used = {table.find(name) for name in (*LINK_COLUMNS, "relation", "score", "label", "annotator")}
+        used = {table.find(name) for name in (*LINK_COLUMNS, "relation", "subtype", "score", "label", "annotator")}
         if unused := [column for column in table.columns if column not in used]:
             notes.remark(f"these columns of --links are not written: {', '.join(unused)}")
-        by_sentence = defaultdict(list)
-        for link in chosen_links(table, min_score, top):
+        by_sentence, undecided, mapped = defaultdict(list), dict[str, InputError](), set()
+        for link in links.chosen_links(table, min_score, top, undecided):
+            if own := names.rule_for(link.name):
+                mapped.add(own)
+                kind, subtype = split_relation(names.name(link.name))
+                link = link._replace(relation=kind, subtype=subtype)
             row = _Row(link, texts[0][link.row], texts[1][link.row], int(table.lines[link.row]))
             by_sentence[parse_address(link.anaphor)[0].sentence].append(row)
-        return cls(table.name, dict(by_sentence))
+        return cls(table.name, dict(by_sentence), {str(kind): kind for kind in replaced}, undecided, mapped)
 
     def sentences_in(self, document: Document) -> list[str]:
         return [sentence.id for sentence in document.sentences if sentence.id in self.by_sentence]
@@ -58,95 +72,178 @@ class Additions:
                     raise self.error(sentence, f"the corpus has no sentence {sentence}")
                 notes.count("links left out, their document not being read", len(rows))
 
-    def added_to(self, document: Document) -> Document:
+    def apply(self, document: Document, *, has_entities: bool) -> Document:
+        """The document with its links. With `has_entities`, plain identity goes into entities, not relations."""
         rows = [row for sentence in self.sentences_in(document) for row in self.by_sentence[sentence]]
-        if not rows:
+        if not rows and not self.replaced:
             return document
         passages = Passages.of(passages_in(sentences_of(a for row in rows for a in row.link[:2]), document))
-        editing = _Editing(document)
+        layer, own = _Layer(document), []
         for link, anaphor_text, antecedent_text, line in rows:
             try:
                 text = passages.checked_text(link.anaphor, anaphor_text)
                 passages.checked_text(link.antecedent, antecedent_text)
             except ValueError as error:
                 raise InputError(str(error).replace("the corpus", document.id), self.path, line) from None
-            editing.add(link, link.relation or usual_kind(text))
-        return replace(document, spans=tuple(editing.spans.values()), relations=tuple(editing.relations))
+            link = link if link.relation or link[:3] in layer.known else link._replace(relation=usual_kind(text))
+            if link.anaphor in self.undecided and not layer.has(link):
+                raise self.undecided[link.anaphor]
+            own.append(link)
+        for name, kind in self.replaced.items():
+            notes.count(f"links removed by --replace {name}", layer.remove(kind, own), even_zero=True)
+        return layer.with_links(own, has_entities)
 
 
-class _Editing:
-    """Base phrases are used as they are. So are mentions, but only for identity: CorefUD would take any other link
-    to a mention for a link to its whole entity."""
+class _Layer:
+    """A document's mentions and relations while they are edited.
+
+    `known` has the relations by what tells one link from another, each with its place in `relations`.
+    """
 
     def __init__(self, document: Document) -> None:
         self.document = document
         self.spans = dict(document.span_by_id)
-        self.relations = list(document.relations)
-        self.addresses = {span.id: document.address(span.pieces) for span in document.spans}
-        self.own = {
-            kind: {self.addresses[s.id]: s.id for s in document.spans if s.kind == kind}
-            for kind in (BASE_PHRASE, MENTION)
+        self.relations = dict(enumerate(document.relations))
+        self.known: dict[tuple[str, ...], dict[int, Link]] = {}
+        for at, relation in self.relations.items():
+            if link := as_link(document, relation):
+                self.known.setdefault(link[:3], {})[at] = link
+        # Of several spans at an address, a link goes to the last in this order.
+        ends = [*document.linked_spans(), *(span for span in document.spans if span.kind == BASE_PHRASE)]
+        ends.sort(key=lambda s: (s.kind == BASE_PHRASE, not any(any(p[3:]) for p in s.pieces), bool(s.entity)))
+        self.by_address = {document.address(span.pieces): span.id for span in ends}
+        self.lone = {
+            link: relation.source for relation in lone_anaphors(document) if (link := as_link(document, relation))
         }
-        self.entities: dict[str, set[str]] = defaultdict(set)
-        for span in filter(lambda span: span.entity, document.spans):
-            self.entities[self.addresses[span.id]].add(span.entity)
-        self.added: dict[str, str] = {}
-        self.known = {self._as_in_a_table(link): at for at, link in enumerate(document.relations)}
+        self.loose: set[str] = set()  # the ends of removed links
+        self.used: set[str] = set()  # the table's anaphors without an antecedent
+        self.serial = len(document.relations)
 
-    def _as_in_a_table(self, link: Relation) -> tuple[str, str | None, str]:
-        antecedent = self.addresses.get(link.target) or special_antecedent(link.exophor) or link.exophor
-        return link.kind, self.addresses.get(link.source), antecedent
+    def has(self, link: Link) -> bool:
+        """Whether the document has this link with this score."""
+        return any(there.score == link.score for there in self.known.get(link[:3], {}).values())
 
-    def add(self, link: Link, kind: str) -> None:
+    def remove(self, kind: Pattern, kept: list[Link]) -> int:
+        """Remove and count the links of a kind that `kept` lacks. The others lose the subtypes that it lacks."""
+        subtypes: dict[tuple[str, ...], frozenset[str]] = defaultdict(frozenset)
+        for link in kept:
+            subtypes[link[:3]] |= parse_subtype(link.subtype)
+        removed, same = 0, set[str]()
+        if kind.matches(IDENTITY, ""):
+            same = set().union(*(self._entities() & links.entities(kept)))
+            removed += self._dissolve(same, links.entities(kept))
+        for at, relation in list(self.relations.items()):
+            link = as_link(self.document, relation) or Link("", "", *split_relation(relation.name))
+            if not kind.matches(link.relation, link.subtype):
+                continue
+            if link[:3] in subtypes:
+                self.relations[at] = relation._replace(subtype=relation.subtype & subtypes[link[:3]])
+            elif not (link.relation == IDENTITY and {link.anaphor, link.antecedent} <= same):
+                del self.relations[at]
+                self.known.get(link[:3], {}).pop(at, None)
+                self.loose |= {relation.source, relation.target}
+                removed += 1
+        anaphors = {link.anaphor for link in kept}
+        for link in [
+            link for link in self.lone if kind.matches(link.relation, "") and link.anaphor not in anaphors
+        ]:
+            self.loose.add(self.lone.pop(link))
+            removed += 1
+        return removed
+
+    def with_links(self, added: list[Link], has_entities: bool) -> Document:
+        entity_of = {mention: entity for entity in self._entities() for mention in entity}
+        first = self.serial
+        for link in added:
+            if self.known.get(link[:3]):
+                self._update(link)
+            elif (
+                link.relation == IDENTITY
+                and link.antecedent in entity_of.get(link.anaphor, ())
+                and not link.subtype
+            ):
+                notes.count("identity links that the corpus has already")
+            else:
+                self._add(link)
+        self._drop_loose_ends()
+        new = (relation for at, relation in self.relations.items() if at >= first and has_entities)
+        plain = [link for link in new if link.name == IDENTITY and link.target and not link.extra]
+        edited = replace(self.document, spans=tuple(self.spans.values()), relations=tuple(self.relations.values()))
+        return with_entities(edited, plain)
+
+    def _entities(self) -> frozenset[frozenset[str]]:
+        """The partition of addresses that the entities and the identity relations make."""
+        chains = replace(self.document, spans=tuple(self.spans.values())).entities().values()
+        addresses = ([self.document.address(span.pieces) for span in members] for members in chains)
+        implied = (Link(*pair, IDENTITY) for members in addresses for pair in pairwise(members))
+        return links.entities([*implied, *(link for same in self.known.values() for link in same.values())])
+
+    def _dissolve(self, same: set[str], wanted: frozenset[frozenset[str]]) -> int:
+        """Give each mention outside `same` an entity of its own, and count the cuts that `wanted` leaves."""
+        entity_of = {mention: entity for entity in wanted for mention in entity}
+        edited = replace(self.document, spans=tuple(self.spans.values()))
+        taken, cuts = {span.entity for span in edited.spans}, 0
+        for first, *others in edited.entities().values():
+            addresses = [edited.address(span.pieces) for span in (first, *others)]
+            if others and addresses[0] not in same:
+                cuts += len({entity_of.get(address, address) for address in addresses}) - 1
+                for span in (first, *others):
+                    name = span.entity if span is first else entity_name(edited, span, taken)
+                    extra = {key: value for key, value in span.extra.items() if key != ARC}
+                    self.spans[span.id] = span._replace(entity=name, extra=extra)
+        return cuts
+
+    def _update(self, link: Link) -> None:
+        """A link that is there takes the row's score, and any subtype that it lacks."""
+        notes.count("links that the corpus has already")
+        at, *others = self.known[link[:3]]
+        relation = self.relations[at]
+        missing = parse_subtype(link.subtype).difference(*(self.relations[other].subtype for other in others))
+        score = {} if link.score is None or self.has(link) else {SCORE: repr(link.score)}
+        self.relations[at] = relation._replace(
+            subtype=relation.subtype | missing, extra={**relation.extra, **score}
+        )
+
+    def _add(self, link: Link) -> None:
+        source = self._span(link.anaphor, "" if link.relation == IDENTITY and link.antecedent else ANAPHOR)
+        span = self.spans[source]
+        is_usual = link.name == usual_kind(self.document.text(span.pieces))
+        if not link.antecedent and is_usual and span.label in ("", ANAPHOR, ANTECEDENT):
+            self.spans[source] = span._replace(label=ANAPHOR)
+            self.used.add(source)
+            return
+        in_text = is_address(link.antecedent)
+        target = self._span(link.antecedent, "" if link.relation == IDENTITY else ANTECEDENT) if in_text else ""
         score = {} if link.score is None else {SCORE: repr(link.score)}
-        if (at := self.known.get((kind, link.anaphor, link.antecedent))) is not None:
-            self.relations[at] = self.relations[at]._replace(extra={**self.relations[at].extra, **score})
-            return
-        if kind == IDENTITY and self.entities.get(link.anaphor, set()) & self.entities.get(link.antecedent, set()):
-            notes.count("identity links that the corpus has already")
-            return
-        kind = kind if link.antecedent else ""  # an anaphor alone must not relabel a mention of the corpus
-        source = self._span(link.anaphor, kind, ANAPHOR)
-        if not link.antecedent:
-            self.spans[source] = self.spans[source]._replace(label=ANAPHOR)
-        elif is_address(link.antecedent):
-            self.relations.append(Relation(kind, source, self._span(link.antecedent, kind, ANTECEDENT), "", score))
-        else:
-            self.relations.append(Relation(kind, source, "", link.antecedent, score))
+        exophor = "" if in_text else link.antecedent or UNMARKED
+        self.relations[self.serial] = Relation(
+            link.relation, source, target, exophor, score, parse_subtype(link.subtype)
+        )
+        self.known.setdefault(link[:3], {})[self.serial] = link
+        self.serial += 1
+        notes.count("links added")
 
-    def _span(self, address: str, kind: str, role: str) -> str:
-        if name := self.own[BASE_PHRASE].get(address) or (kind == IDENTITY and self.own[MENTION].get(address)):
-            return name
-        name = self.added.setdefault(address, f"link{len(self.spans)} {address}")
+    def _span(self, address: str, role: str) -> str:
+        """The id of the span at an address. A new one is labelled with its `role`."""
+        name = self.by_address.setdefault(address, f"link{len(self.spans)} {address}")
         if name not in self.spans:
             index = self.document.sentence_index
-            pieces = tuple(
-                Piece(index[piece.sentence], piece.start, piece.end) for piece in parse_address(address)
-            )
+            pieces = tuple(Piece(index[p.sentence], p.start, p.end) for p in parse_address(address))
             self.spans[name] = Span(name, MENTION, pieces)
-        if kind != IDENTITY and self.spans[name].label != ANAPHOR:
+            notes.count("mentions added, as the corpus has none at their address")
+        if role and name not in self.document.span_by_id and self.spans[name].label != ANAPHOR:
             self.spans[name] = self.spans[name]._replace(label=role)
         return name
 
-
-def with_entities(document: Document) -> Document:
-    """Identity links within the text give way to entities, which join those that were there."""
-    spans = document.span_by_id
-
-    def closes(link: Relation) -> bool:
-        return link.kind == IDENTITY and link.source in spans and link.target in spans
-
-    closed = list(filter(closes, document.relations))
-    if not closed:
-        return document
-    known = (pair for mentions in document.entities().values() for pair in pairwise(span.id for span in mentions))
-    groups = closure([*known, *((link.source, link.target) for link in closed)])
-    names: dict[str, str] = {}
-    for group in {members[0]: members for members in groups.values()}.values():
-        name = next((spans[member].entity for member in group if spans[member].entity), f"of_{group[0]}")
-        names.update(dict.fromkeys(group, name))
-    return replace(
-        document,
-        spans=tuple(span._replace(entity=names.get(span.id, span.entity)) for span in document.spans),
-        relations=tuple(link for link in document.relations if not closes(link)),
-    )
+    def _drop_loose_ends(self) -> None:
+        """A span labelled `anaphor` or `antecedent` goes with its last link, lest it read as a lone anaphor."""
+        anaphors = {relation.source for relation in self.relations.values()} | self.used
+        antecedents = {relation.target for relation in self.relations.values()}
+        sizes = Counter(span.entity for span in self.spans.values() if span.entity)
+        for span in (self.spans[name] for name in (self.loose & self.spans.keys()) - anaphors):
+            if span.label not in (ANAPHOR, ANTECEDENT):
+                continue
+            if span.id in antecedents or sizes[span.entity] > 1 or span.kind != MENTION:
+                self.spans[span.id] = span._replace(label=ANTECEDENT if span.id in antecedents else "")
+            else:
+                del self.spans[span.id]

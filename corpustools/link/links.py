@@ -5,13 +5,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
-from functools import cache
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import notes
 from ..errors import InputError, UsageError
 from ..model.address import NULL, format_address, is_address, normal_antecedent, parse_address
-from ..model.relations import IDENTITY, VOCABULARY, closure
+from ..model.relations import IDENTITY, VOCABULARY, closure, format_subtype, parse_relation, parse_subtype
 from ..tables.rows import Rows
 from ..tables.schema import column_type
 
@@ -36,21 +36,55 @@ class Link(NamedTuple):
     score: float | None = None
     row: int = 0
 
+    @property
+    def name(self) -> str:
+        """The relation and the subtype as one label, such as `bridge:part`."""
+        return f"{self.relation}:{self.subtype}" if self.subtype else self.relation
 
-def usual_spelling(relation: str) -> str:
-    """The vocabulary's spelling of a relation, `split-antecedent` for `Split antecedent`; any other as it is."""
-    return _SPELLINGS.get("".join(filter(str.isalpha, relation.lower())), relation)
+
+class Pattern(NamedTuple):
+    """Some links of a relation: `bridge` is all, `bridge:*` those with a subtype, `bridge:` those with none.
+
+    `bridge:part` is those that have this subtype, alone or among others.
+    """
+
+    relation: str
+    subtype: frozenset[str]
+    typed: bool | None
+
+    @classmethod
+    def of(cls, text: str) -> "Pattern":
+        relation, subtype = split_relation(text.strip().removesuffix(":"))
+        return cls(relation, parse_subtype(subtype) - {"*"}, bool(subtype) if ":" in text[1:] else None)
+
+    def __str__(self) -> str:
+        return self.relation + {None: "", False: ":", True: f":{format_subtype(self.subtype) or '*'}"}[self.typed]
+
+    def matches(self, relation: str, subtype: str) -> bool:
+        fits = relation == self.relation and self.typed in (None, bool(subtype))
+        return fits and self.subtype <= parse_subtype(subtype)
+
+
+def patterns(kinds: str | Iterable[str]) -> tuple[Pattern, ...]:
+    """The patterns of `--relation` or `--replace`, of which each text may hold several, between commas."""
+    texts = [kinds] if isinstance(kinds, str) else kinds
+    return tuple(Pattern.of(kind) for text in texts for kind in text.split(","))
 
 
 def subtype_set(*subtypes: str) -> str:
     """The union of subtypes in its one spelling: `part;set` for `set; part` and `set`."""
-    return ";".join(sorted({name.strip() for subtype in subtypes for name in subtype.split(";")} - {""}))
+    return format_subtype(parse_subtype(";".join(subtypes)))
 
 
+@lru_cache(maxsize=4096)
 def split_relation(name: str, subtype: str = "") -> tuple[str, str]:
-    """The relation and the subtype in a name: `("bridge", "part")` for `bridge:part`. `subtype` is added."""
-    relation, _, own = name.partition(":")
-    return usual_spelling(relation.strip()), subtype_set(own, subtype)
+    """The relation and the subtype in a name: `("bridge", "part")` for `Bridge:part`. `subtype` is added.
+
+    A relation of the vocabulary gets its usual spelling, and any other stays as it is.
+    """
+    relation, own = parse_relation(name.strip())
+    letters = re.sub(r"[\s_-]", "", relation.lower())
+    return _SPELLINGS.get(letters, relation.strip()), subtype_set(subtype, *own)
 
 
 def entities(links: Iterable[Link]) -> frozenset[frozenset[str]]:
@@ -89,7 +123,7 @@ def antecedents(table: "Table") -> list[str]:
 
 def relations(table: "Table") -> list[tuple[str, str]]:
     """Each row's relation and subtype, whether that has its own column or stands after a colon."""
-    return list(map(cache(split_relation), optional(table, "relation"), optional(table, "subtype")))
+    return list(map(split_relation, optional(table, "relation"), optional(table, "subtype")))
 
 
 def bridging_labels(table: "Table") -> list[float | None]:
@@ -177,10 +211,16 @@ def refuse_judgments(table: "Table", command: str = "aggregate") -> None:
         raise InputError(cause, table.name)
 
 
-def chosen_links(table: "Table", min_score: float | None = None, top: bool = False) -> list[Link]:
+def chosen_links(
+    table: "Table",
+    min_score: float | None = None,
+    top: bool = False,
+    undecided: dict[str, InputError] | None = None,
+) -> list[Link]:
     """A table's links, each once and none `[NULL]`, grouped by anaphor in the order of the table.
 
     Where several antecedents of an anaphor have scores, `min_score` or `top` must say which are links.
+    If they do not, its error is raised; or it is put in `undecided`, and all that score over 0 are returned.
     """
     if min_score is not None and not math.isfinite(min_score):
         raise UsageError("--min-score takes a number")
@@ -191,21 +231,23 @@ def chosen_links(table: "Table", min_score: float | None = None, top: bool = Fal
     for link in distinct(table, selected(table)):
         by_anaphor[link.anaphor].append(link)
     chosen = []
-    for group in by_anaphor.values():
-        kept = _by_score(table, group, min_score, top)
+    for anaphor, group in by_anaphor.items():
+        if not top and min_score is None and (scored := [link for link in group if link.score is not None])[1:]:
+            cause = f"{anaphor} has several scored antecedents; choose with --min-score X or --top"
+            if undecided is None:
+                raise table.error(scored[1].row, cause)
+            undecided[anaphor] = table.error(scored[1].row, cause)
+        kept = _by_score(group, min_score, top)
         notes.count("rows skipped for their score", len(group) - len(kept))
         notes.count("[NULL] rows skipped", sum(link.antecedent == NULL for link in kept))
         chosen += [link for link in kept if link.antecedent != NULL]
     return chosen
 
 
-def _by_score(table: "Table", group: list[Link], min_score: float | None, top: bool) -> list[Link]:
+def _by_score(group: list[Link], min_score: float | None, top: bool) -> list[Link]:
     """An anaphor's rows to keep. One without an antecedent needs no score."""
     scored = [link for link in group if link.score is not None]
     if min_score is None and not top:
-        if len(scored) > 1:
-            cause = f"{group[0].anaphor} has several scored antecedents; choose with --min-score X or --top"
-            raise table.error(scored[1].row, cause)
         return [link for link in group if link.score != 0]
     kept = [link for link in scored if (link.score != 0 if min_score is None else (link.score or 0) >= min_score)]
     if top and kept:

@@ -168,7 +168,7 @@ def test_links_on_ewt_and_on_base_phrases_come_back(data, samples, tmp_path, for
     assert ends(links(tmp_path / "ewt")) == sorted(anaphors.itertuples(index=False, name=None))
     table = pairs(samples / "japanese")
     convert(samples / "japanese", tmp_path / "japanese", to=format, links=table)
-    assert ends(links(tmp_path / "japanese", relations=["bridge"])) == ends(table)
+    assert ends(links(tmp_path / "japanese", relation=["bridge"])) == ends(table)
 
 
 def test_rhoknp_reads_knp_that_has_our_ids(samples, tmp_path):

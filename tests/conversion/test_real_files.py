@@ -89,7 +89,7 @@ def test_pybrat_reads_our_brat(data, tmp_path):
     found = [" ".join(example.text[span.start : span.end] for span in entity.spans) for entity in example.entities]
     assert sorted(found) == sorted(document.text(span.pieces) for span in document.spans)
     theirs = [(link.arg1.mention, link.arg2.mention) for link in example.relations if link.type == "bridge"]
-    ours = links(source, relations=["bridge"]).to_pandas()
+    ours = links(source, relation=["bridge"]).to_pandas()
     assert sorted(theirs) == sorted(zip(ours.anaphor_text, ours.antecedent_text, strict=True))
 
 

@@ -1,9 +1,10 @@
 """`convert`: from any corpus through the model to another format, saying what that cannot hold."""
 
+import dataclasses
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,14 +16,15 @@ from ..files import PathLike, Source
 from ..formats import FORMAT_NAMES, get_format
 from ..formats.base import Wanted, Writer
 from ..guard import guarded
-from ..link.extraction import checked_map, relation_names, renamed
-from ..link.insertion import Additions, with_entities
+from ..link.extraction import RelationMap, identity_links, with_entities
+from ..link.insertion import Insertion
+from ..link.links import patterns
 from ..model.document import Document
-from ..model.relations import VOCABULARY
+from ..model.relations import SCORE, VOCABULARY
 from ..outputs import is_folder
 from ..tables.reading import TableLike, read_table
 from .destinations import file_stem, write_file, write_folder
-from .losses import RELATIONS, losses
+from .losses import RELATIONS, SUBTYPES, losses
 
 
 @guarded
@@ -32,6 +34,7 @@ def convert(
     *,
     to: str | None = None,
     links: TableLike | None = None,
+    replace: str | Collection[str] = (),
     min_score: float | None = None,
     top: bool = False,
     map: Mapping[str, str] | None = None,
@@ -39,22 +42,41 @@ def convert(
     strict: bool = False,
     overwrite: bool = False,
 ) -> dict[str, int]:
-    """Write a corpus in the format `to`, and return what that could not hold, by kind and count.
+    """Write a corpus in another format, and say what that cannot hold.
 
-    `output` is a file, or a folder for a file a document. `links` are added to the corpus, chosen by `min_score`
-    or `top` where they have scores. `map` gives relation names their meaning. `tokens_from` is the corpus that
-    the files were made from. With `strict`, any loss raises `CheckFailed`, and nothing is written.
+    Args:
+        corpus: The corpus.
+        output: A file, or a folder for a file a document; `None` is standard output.
+        to: The format, one of `list_formats()`. By default the one that the name of `output` gives.
+        links: A links table to put onto the corpus's mentions.
+        replace: The kinds of link, such as `bridge` or `identity`, of which only those in `links` remain.
+        min_score: Take the rows of `links` that score at least this.
+        top: Take each anaphor's best row of `links`.
+        map: What the project's own relation names mean, as in `{"Coref": "identity"}`.
+        tokens_from: The corpus that the files were made from, whose ids and tokens they get back.
+        strict: If anything would be lost, raise `CheckFailed` and write nothing.
+        overwrite: Also replace a folder that has been edited since it was written.
+
+    Returns:
+        How much was lost, by kind.
+
+    Example:
+        >>> corpustools.convert("japanese", "japanese.parquet")
+        {}
     """
     corpus, format = as_corpus(corpus), _target_format(to, output)
     if links is None and (top or min_score is not None):
         raise UsageError("--min-score and --top choose among the rows of --links")
+    if links is None and replace:
+        raise UsageError("--replace puts the rows of --links in place of a kind, so it needs --links")
+    names = RelationMap.of(map)
     conversion = _Conversion(
         format,
         is_folder(output),
         "" if output is None else str(Path(output).absolute()),
         corpus.columns,
-        checked_map(map),
-        None if links is None else Additions.of(read_table(links), min_score, top),
+        names,
+        None if links is None else Insertion.of(read_table(links), min_score, top, names, patterns(replace)),
         None if tokens_from is None else originals(corpus, as_corpus(tokens_from)),
     )
     lost: Counter[str] = Counter()
@@ -67,7 +89,15 @@ def convert(
 
 
 def list_formats() -> dict[str, str]:
-    """What each format holds when it is written; empty for one that is only read."""
+    """List the corpus formats.
+
+    Returns:
+        By a format's name, what it holds when it is written; empty for one that is only read.
+
+    Example:
+        >>> corpustools.list_formats()["bnc"]
+        ''
+    """
     return {name: writer.holds if (writer := get_format(name).writer) else "" for name in sorted(FORMAT_NAMES)}
 
 
@@ -97,8 +127,8 @@ class _Conversion:
     is_folder: bool
     output: str
     columns: tuple[str, ...]
-    names: dict[str, str]
-    additions: Additions | None
+    names: RelationMap
+    insertion: Insertion | None
     originals: dict[str, Document] | None
 
     @property
@@ -120,14 +150,19 @@ class _Conversion:
         writer = self.writer
         if self.originals is not None:
             document = retokenised(document, self.originals)
-        if self.additions:
-            document = self.additions.added_to(document)
-        mapped = relation_names(document).keys() & self.names.keys()
-        document = renamed(document, self.names)
-        if writer.holds_entities and (self.names or not writer.named_relations):
-            document = with_entities(document)
+        mapped, lost = set(self.names.uses(document)), Counter[str]()
+        document = self.names.apply(document)
+        if self.insertion:
+            document = self.insertion.apply(document, has_entities=writer.holds_entities)
+        if writer.holds_entities and (self.names.rules or not writer.named_relations):
+            closed = identity_links(document)
+            lost.update(SUBTYPES for link in closed if link.subtype)
+            lost.update("scores" for link in closed if SCORE in link.extra)
+            document = with_entities(document, closed)
         if self.columns and writer.columns_key:
-            document = replace(document, extra={**document.extra, writer.columns_key: ",".join(self.columns)})
+            document = dataclasses.replace(
+                document, extra={**document.extra, writer.columns_key: ",".join(self.columns)}
+            )
         document = writer.adapt(document)
         alone = self._is_named_after(document)
         try:
@@ -139,8 +174,8 @@ class _Conversion:
         return _Converted(
             document.id,
             contents,
-            Counter() if writer.lossless else losses(document, contents, stem, get_format(self.format)),
-            self.additions.sentences_in(document) if self.additions else [],
+            lost if writer.lossless else lost + losses(document, contents, stem, get_format(self.format)),
+            self.insertion.sentences_in(document) if self.insertion else [],
             mapped,
             writer.file_wide_ids(document) if writer.file_wide_ids and not self.is_folder else set(),
         )
@@ -150,21 +185,22 @@ def _accounted(
     corpus: Corpus, conversion: _Conversion, lost: Counter[str], strict: bool
 ) -> Iterator[tuple[str, tuple[Any, ...]]]:
     """The converted documents. What can only be known after the last is raised then, before the output is kept."""
-    additions, linked, unused = conversion.additions, set[str](), set(conversion.names)
+    insertion, linked, unused = conversion.insertion, set[str](), set(conversion.names.rules)
     taken: set[str] = set()
     for converted in corpus.map(conversion, Wanted(any_tokens=conversion.originals is not None)):
         if shared := converted.file_wide_ids & taken:
             lost["entities kept apart, as documents of one file share their ids (write a folder)"] += len(shared)
         taken |= converted.file_wide_ids
         for sentence in converted.linked:
-            if additions and sentence in linked:
-                raise additions.error(sentence, f"two sentences have the id {sentence}, so the address fits both")
+            if insertion and sentence in linked:
+                raise insertion.error(sentence, f"two sentences have the id {sentence}, so the address fits both")
             linked.add(sentence)
         lost.update(converted.lost)
         unused -= converted.mapped
         yield converted.id, converted.contents
-    if additions:
-        additions.account_for_rest(linked, may_be_missing=corpus.left_out)
+    if insertion:
+        unused -= insertion.mapped
+        insertion.account_for_rest(linked, may_be_missing=corpus.left_out)
     if unused:
         notes.remark(
             f"no relation is called {' or '.join(sorted(unused))}, as --map has it; stats lists the names"
