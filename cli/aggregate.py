@@ -37,7 +37,7 @@ def aggregate(output: str | None, to: str | None, **asked: Any) -> None:
       corpustools aggregate a.ana b.ana c.ana | corpustools standoff write
     """
     from corpustools import aggregation
-    from corpustools.tables.writing import write_table
+    from corpustools.tables.rows import write_table
 
     start_arrow()
     write_table(aggregation.aggregate(**asked), output, to)

@@ -61,7 +61,7 @@ def agree(as_json: bool, minimum: float | None, output: str | None, to: str | No
     """
     from corpustools import agreement
     from corpustools.outputs import write_text
-    from corpustools.tables.writing import write_table
+    from corpustools.tables.rows import write_table
 
     by, confusion = asked["by"], asked["confusion"]
     if by and confusion and not as_json:

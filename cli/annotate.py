@@ -10,7 +10,7 @@ from .study_options import URL_HELP, study_argument
 
 if TYPE_CHECKING:
     from corpustools.corpus import Corpus
-    from corpustools.tables.reading import TableFile
+    from corpustools.tables.sources import TableFile
 
 
 @click.group()
@@ -90,8 +90,7 @@ def serve(study: str, port: int, url: str | None) -> None:
       corpustools annotate serve study.db --port 8000
     """
     from corpustools.annotation import serve_study, study_links
-    from corpustools.tables.rows import Rows
-    from corpustools.tables.writing import write_table
+    from corpustools.tables.rows import Rows, write_table
 
     def print_links(address: str) -> None:
         links = study_links(study, url=address)

@@ -26,7 +26,7 @@ def links(
     """
     from corpustools.annotation import study_links
     from corpustools.outputs import private
-    from corpustools.tables.writing import write_table
+    from corpustools.tables.rows import write_table
 
     with private():
         write_table(study_links(study, add=",".join(add), renew=renew, url=url), output, to)
@@ -63,8 +63,7 @@ def verify(study: str, codes: tuple[str, ...], annotator: str | None, output: st
       corpustools annotate verify study.db KW7HT4XMAC --annotator sim07
     """
     from corpustools.annotation import verify_codes
-    from corpustools.tables.rows import Rows
-    from corpustools.tables.writing import write_table
+    from corpustools.tables.rows import Rows, write_table
 
     checked = verify_codes(study, codes or None, annotator=annotator)
     rows = list(checked.rows)

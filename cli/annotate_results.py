@@ -47,7 +47,7 @@ def export(
       corpustools annotate export study.db --gold | corpustools standoff write
     """
     from corpustools.annotation import export_study
-    from corpustools.tables.writing import write_table
+    from corpustools.tables.rows import write_table
 
     write_table(export_study(study, gold=gold, checks=checks, excluded=excluded, anonymize=anonymize), output, to)
 

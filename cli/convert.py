@@ -7,7 +7,7 @@ from .habits import Command
 
 if TYPE_CHECKING:
     from corpustools.corpus import Corpus
-    from corpustools.tables.reading import TableFile
+    from corpustools.tables.sources import TableFile
 
 
 def _writable_formats(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:

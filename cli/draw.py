@@ -42,7 +42,7 @@ def draw(output: str | None, to: str | None, **asked: Any) -> None:
     """
     from corpustools import sampling
     from corpustools.files import Source
-    from corpustools.tables.writing import write_table
+    from corpustools.tables.rows import write_table
 
     start_arrow()
     drawn = sampling.draw(**{**asked, "exclude": asked["exclude"] or None})

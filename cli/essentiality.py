@@ -11,7 +11,7 @@ from .habits import Command
 if TYPE_CHECKING:
     from corpustools.corpus import Corpus
     from corpustools.corpus.inputs import Inputs
-    from corpustools.tables.reading import TableFile
+    from corpustools.tables.sources import TableFile
 
 
 def _values(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> dict[str, float]:
@@ -57,7 +57,7 @@ def essentiality(
       corpustools pairs KWDLC --specials | corpustools essentiality KWDLC --pairs - --coreferent
     """
     from corpustools import labels
-    from corpustools.tables.writing import write_table
+    from corpustools.tables.rows import write_table
 
     start_arrow()
     scored = labels.essentiality(

@@ -13,7 +13,7 @@ from .habits import Command, write_json
 from .links import base, inclusive
 
 if TYPE_CHECKING:
-    from corpustools.tables.reading import TableFile
+    from corpustools.tables.sources import TableFile
 
 
 def _gather_sides(values: dict[str, Any]) -> None:

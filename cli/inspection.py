@@ -107,7 +107,7 @@ def split(
     """
     from corpustools import inspection
     from corpustools.outputs import is_folder
-    from corpustools.tables.writing import write_table
+    from corpustools.tables.rows import write_table
 
     table = inspection.split(
         inputs, ratios=ratios, folds=folds, seed=seed, stratify=stratify, keep=keep, corpus=corpus

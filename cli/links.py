@@ -9,7 +9,7 @@ from .habits import Command, report_faults
 
 if TYPE_CHECKING:
     from corpustools.corpus import Corpus
-    from corpustools.tables.reading import TableFile
+    from corpustools.tables.sources import TableFile
 
 
 base = click.option(
@@ -50,7 +50,7 @@ def read(
       corpustools standoff read gold.ana --corpus BNC -o gold.xlsx
     """
     from corpustools.link.standoff import read_standoff
-    from corpustools.tables.writing import write_table
+    from corpustools.tables.rows import write_table
 
     write_table(read_standoff(files, corpus=corpus, base=base, inclusive=inclusive, encoding=encoding), output, to)
 
@@ -122,7 +122,7 @@ def links(
       corpustools links corrected/ | corpustools standoff write
     """
     from corpustools.link import extraction
-    from corpustools.tables.writing import write_table
+    from corpustools.tables.rows import write_table
 
     write_table(extraction.links(corpus, relation=kinds, map=names, tokens_from=tokens_from), output, to)
 
@@ -141,6 +141,6 @@ def mentions(
       corpustools mentions GUM -o mentions.parquet
     """
     from corpustools.link import extraction
-    from corpustools.tables.writing import write_table
+    from corpustools.tables.rows import write_table
 
     write_table(extraction.mentions(corpus, map=names, tokens_from=tokens_from), output, to)

@@ -37,6 +37,6 @@ def mine(
       corpustools mine BNC/Texts --templates extended -o candidates.xlsx
     """
     from corpustools.candidates import mining
-    from corpustools.tables.writing import write_table
+    from corpustools.tables.rows import write_table
 
     write_table(mining.mine(corpus, templates=templates, tagset=tagset, all=keep_all), output, to)

@@ -94,7 +94,7 @@ def table_arguments(metavar: str = "TABLE...", *, many: bool = True) -> Decorato
     """Gives `tables`, a list of `TableFile`, or one as `table`. Without a name, standard input is read."""
 
     def gather(values: dict[str, Any]) -> None:
-        from corpustools.tables.reading import TableFile
+        from corpustools.tables.sources import TableFile
 
         named = values.pop("tables")
         paths = _inputs(named if many or not named else (named,))
@@ -113,7 +113,7 @@ def table_option(flag: str, help: str, *, required: bool = False) -> Decorator:
     def gather(values: dict[str, Any]) -> None:
         reading = values.pop(f"{name}_encoding"), values.pop(f"{name}_sheet")
         if values[name] is not None:
-            from corpustools.tables.reading import TableFile
+            from corpustools.tables.sources import TableFile
 
             claim(values[name])
             values[name] = TableFile(values[name], *reading, flag)

@@ -50,7 +50,7 @@ def pairs(
       corpustools pairs GUM/dep --max-distance 2 --stats
     """
     from corpustools.candidates import pairing
-    from corpustools.tables.writing import write_table
+    from corpustools.tables.rows import write_table
 
     rules: dict[str, Any] = {"without": without, "features": not no_features, "max_distance": max_distance}
     if stats:

@@ -30,6 +30,6 @@ def predict(output: str | None, to: str | None, **arguments: Any) -> None:
       corpustools predict model KWDLC/knp --docs KWDLC/test.id -o predicted.tsv
     """
     from corpustools.resolvers import predicting
-    from corpustools.tables.writing import write_table
+    from corpustools.tables.rows import write_table
 
     write_table(predicting.predict(**arguments), output, to)

@@ -48,7 +48,7 @@ def training_tables(command: Callback) -> Callback:
     """Gives `train`, a list of `TableFile`."""
 
     def gather(values: dict[str, Any]) -> None:
-        from corpustools.tables.reading import TableFile
+        from corpustools.tables.sources import TableFile
 
         reading = values.pop("train_encoding"), values.pop("train_sheet")
         claim(*values["train"])

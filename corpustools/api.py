@@ -20,9 +20,9 @@ from .reports import essentiality as essentiality_page
 from .resolvers import predicting
 from .resolvers.bridging import training as bridging_training
 from .resolvers.one_anaphora import training as one_anaphora_training
-from .tables import reading, writing
-from .tables.reading import TableFile, TableLike
+from .tables import rows, sources
 from .tables.rows import Rows
+from .tables.sources import TableFile, TableLike
 
 __all__ = [
     "CheckFailed",
@@ -92,7 +92,7 @@ def _tabular(step: Callable[_Arguments, Rows]) -> Callable[_Arguments, pa.Table]
 @_public
 def read_table(path: PathLike, *, encoding: str | None = None, sheet: str | None = None) -> pa.Table:
     """Read a table as the commands do. The cells of TSV, CSV and xlsx come as text."""
-    table = reading.read_table(TableFile(path, encoding, sheet))
+    table = sources.read_table(TableFile(path, encoding, sheet))
     for fault in table.unreadable.values():
         raise fault
     return table.data
@@ -102,7 +102,7 @@ def read_table(path: PathLike, *, encoding: str | None = None, sheet: str | None
 @guarded
 def write_table(table: TableLike, path: PathLike, *, to: str | None = None, overwrite: bool = False) -> None:
     """Write a table in the format `to`, else the one that the name gives, else TSV."""
-    writing.write_table(Rows.from_arrow(reading.read_table(table).data), path, to)
+    rows.write_table(Rows.from_arrow(sources.read_table(table).data), path, to)
 
 
 tag = _public(tagging.tag)

@@ -24,8 +24,7 @@ from . import files, notes
 from .errors import CheckFailed, InputError, UsageError
 from .files import GZIP_MAGIC, STANDARD_STREAM, Listing, PathLike, Source, setting
 from .outputs import Batch, is_stream, together
-from .tables import SUFFIXES
-from .tables.schema import aliases, column_key, known_keys
+from .tables import SUFFIXES, aliases, column_key, known_keys
 
 if TYPE_CHECKING:
     from .tables.table import Table
@@ -201,7 +200,7 @@ def _is_our_workbook(path: Path) -> bool:
 
 def _table(path: Path, size: int, *, first_line: bool = False) -> "Table | None":
     """The rows in a file's first `size` bytes. Bytes that are no UTF-8 are escaped, so that any encoding will do."""
-    from .tables.reading import TableFile, parse_table
+    from .tables.sources import TableFile, parse_table
 
     with suppress(InputError, OSError, EOFError, ValueError, zlib.error), notes.collect_notes():
         if _starts_with(path, b"PAR1"):
@@ -219,7 +218,7 @@ def _parquet_answers(path: Path) -> "Table":
     """The table, with no rows unless it has a column for answers: a corpus or a list of pairs can be huge."""
     import pyarrow.parquet
 
-    from .tables.reading import read_table
+    from .tables.sources import read_table
 
     empty = read_table(pyarrow.parquet.read_schema(path).empty_table())
     return read_table(pyarrow.parquet.read_table(path)) if _typed_columns(empty, ()) else empty

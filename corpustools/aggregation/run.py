@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from .. import notes
 from ..errors import InputError, UsageError
 from ..judgments import Judgments, Kind, Names, Reading, Tables, listed, names, read_judgments, read_rulings
-from ..tables.reading import TableLike
 from ..tables.rows import Rows
+from ..tables.sources import TableLike
 from .models import dawid_skene, mace
 from .outcomes import Method, Outcomes, settle
 from .tables import annotator_table, disputed_table, final_table

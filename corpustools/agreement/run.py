@@ -12,7 +12,7 @@ from ..guard import guarded
 from ..judgments import Judgments, Kind, Names, Reading, Tables, names, read_judgments, read_rulings, read_spans
 from ..outputs import write_text
 from ..statistics import signature
-from ..tables.reading import TableLike
+from ..tables.sources import TableLike
 from .distances import LEVELS
 from .measures import DEFAULT_MEASURES, MEASURES
 from .request import Request

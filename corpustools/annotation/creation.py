@@ -29,7 +29,7 @@ from .schema import APPLICATION_ID, GOLD, ITEM, PRACTICE, TABLES
 from .study import Settings, Study, new_file, refuse_existing
 
 if TYPE_CHECKING:
-    from ..tables.reading import TableLike
+    from ..tables.sources import TableLike
 
 CONTEXT_COLUMNS = ("template", "left", "right")
 
@@ -186,7 +186,7 @@ def create_study(
     one-anaphora. `annotators` names those who get a personal link. `config` is a TOML file with instructions,
     practice questions and gold checks.
     """
-    from ..tables.reading import read_table
+    from ..tables.sources import read_table
 
     if task not in TASKS:
         raise UsageError(f"unknown task {task!r}; choose {' or '.join(TASKS)}")

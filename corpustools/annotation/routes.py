@@ -13,8 +13,7 @@ from starlette.background import BackgroundTask
 from starlette.responses import FileResponse, RedirectResponse
 
 from .. import notes
-from ..tables.rows import Rows
-from ..tables.writing import write_table
+from ..tables.rows import Rows, write_table
 from . import adjudication, annotators, session
 from .annotators import ENTRY, OWNER, code_table, opens
 from .assignments import exclude_annotators

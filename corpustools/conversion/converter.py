@@ -22,7 +22,7 @@ from ..link.links import patterns
 from ..model.document import Document
 from ..model.relations import SCORE, VOCABULARY
 from ..outputs import is_folder
-from ..tables.reading import TableLike, read_table
+from ..tables.sources import TableLike, read_table
 from .destinations import file_stem, write_file, write_folder
 from .losses import RELATIONS, SUBTYPES, losses
 

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from .. import notes
 from ..errors import UsageError
 from ..tables import SUFFIXES
-from ..tables.reading import TableFile, TableLike, as_list
+from ..tables.sources import TableFile, TableLike, as_list
 from .discovery import files_in, recognise, rereadable
 from .stream import Corpus
 

@@ -11,8 +11,8 @@ from ..errors import InputError, UsageError
 from ..link import links
 from ..model.address import NULL, is_address
 from ..statistics import FEW_UNITS, Bools, Floats, Ints, paired_test, percentile_interval, signature
-from ..tables.reading import TableLike, read_table
 from ..tables.rows import LINK_COLUMNS
+from ..tables.sources import TableLike, read_table
 from ..tables.table import Table
 from .metrics import THRESHOLD, Pairs, Scorer, best_threshold
 

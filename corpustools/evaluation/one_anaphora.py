@@ -17,7 +17,7 @@ from ..model.address import NULL, parse_address
 from ..model.document import Document, Piece
 from ..model.heads import head_of
 from ..statistics import precision_recall_f1, signature
-from ..tables.reading import TableLike
+from ..tables.sources import TableLike
 from ..tables.table import Table
 
 

@@ -11,8 +11,8 @@ from typing import Any
 from ..files import Source
 from ..model.document import ROOT, Document, Fault, Layout, Piece, Relation, Sentence, Span, Token, clean_id
 from ..model.relations import format_subtype, parse_subtype
+from ..tables import load_schema
 from ..tables.jsonl import parse_object
-from ..tables.schema import load_schema
 from .base import Chunk, Format, Wanted, Writer, bare_lines, concatenate
 
 NAME, VERSION = "corpustools-corpus", 2

@@ -12,7 +12,8 @@ from ..errors import InputError
 from ..files import Source
 from ..model.document import NO_EXTRA, Document, clean_id
 from ..model.relations import format_subtype
-from ..tables import SUFFIXES, parquet_digest
+from ..tables import SUFFIXES
+from ..tables.parquet import CORPUS, ends_like_a_table, mark_of, parquet_writer, verify
 from . import jsonl
 from .base import Chunk, Format, Wanted, Writer
 
@@ -52,12 +53,12 @@ def recognise(source: Source, head: str) -> bool:
 
     try:
         with source.open() as stream:
-            if (mark := parquet_digest.mark_of(stream)) or not has_magic:
-                return mark == parquet_digest.CORPUS
+            if (mark := mark_of(stream)) or not has_magic:
+                return mark == CORPUS
             try:
                 return {"format", "version", "sentences"} <= set(pyarrow.parquet.read_schema(stream).names)
             except (pa.ArrowException, OSError, UnicodeError):
-                return not parquet_digest.ends_like_a_table(stream)
+                return not ends_like_a_table(stream)
     except InputError:
         return True
 
@@ -69,7 +70,7 @@ def split(source: Source) -> Iterator[Chunk]:
     number = 0
     try:
         with replace(source, meter=None).open() as stream:  # a row group is many documents
-            parquet_digest.verify(stream, source.name)
+            verify(stream, source.name)
             file = pyarrow.parquet.ParquetFile(stream, page_checksum_verification=True)
             groups = range(file.num_row_groups)
             unpacked = sum(abs(file.metadata.row_group(group).total_byte_size) for group in groups)
@@ -170,7 +171,7 @@ def join(rows: Iterable[bytes], stream: IO[bytes]) -> None:
 
     group: list[pa.RecordBatch] = []
     size = 0
-    with parquet_digest.parquet_writer(stream, _schema(), parquet_digest.CORPUS) as writer:
+    with parquet_writer(stream, _schema(), CORPUS) as writer:
         for row in rows:
             group.append(pa.ipc.read_record_batch(pa.py_buffer(row), _schema()))
             if (size := size + len(row)) >= _GROUP_BYTES:

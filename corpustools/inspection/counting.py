@@ -12,7 +12,7 @@ from ..link.links import Link, chosen_links, selected
 from ..model.address import NULL, is_address, parse_address
 from ..model.document import MENTION, Document
 from ..model.relations import EQUIVALENCE
-from ..tables.reading import read_table
+from ..tables.sources import read_table
 from ..tables.table import Table
 
 SIZES = ("documents", "sentences", "tokens", "mentions", "entities", "relations")

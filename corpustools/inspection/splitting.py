@@ -19,8 +19,8 @@ from ..formats.base import bare_lines
 from ..guard import guarded
 from ..model.document import Document, clean_id
 from ..outputs import filling, write_text
-from ..tables.reading import TableLike, read_table
 from ..tables.rows import Rows
+from ..tables.sources import TableLike, read_table
 from ..tables.table import Table
 
 _NAMES = {2: ("train", "test"), 3: ("train", "dev", "test")}

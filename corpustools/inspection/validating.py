@@ -10,7 +10,7 @@ from ..errors import InputError, UsageError, place
 from ..model.document import Document
 from ..model.heads import in_cycle
 from ..model.relations import SENSE_ANAPHOR
-from ..tables.reading import read_table
+from ..tables.sources import read_table
 from .table_faults import outside_window, table_faults
 
 

@@ -6,10 +6,10 @@ from typing import Any
 from .. import notes
 from ..errors import InputError
 from ..files import Source
+from ..tables import aliases, column_key
 from ..tables.cells import stored_text
 from ..tables.jsonl import read_objects, split_lines
-from ..tables.schema import aliases, column_key
-from ..tables.sizes import check_lines
+from ..tables.sources import check_lines
 from .exports import Annotation, Task
 from .settings import Reading
 

@@ -12,9 +12,8 @@ import pyarrow as pa
 
 from .. import notes
 from ..errors import InputError
-from ..tables.schema import aliases, column_key
-from ..tables.table import Table
-from ..tables.typed import object_columns, text_column
+from ..tables import aliases, column_key
+from ..tables.table import Table, object_columns, text_column
 from .labels import SET_SEPARATOR
 from .settings import Reading
 

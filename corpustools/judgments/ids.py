@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import place
-from ..tables.schema import column_key
+from ..tables import column_key
 from .pile import Part
 from .settings import Reading
 

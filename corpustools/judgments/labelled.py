@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import notes
 from ..errors import InputError
-from ..tables.schema import column_key
+from ..tables import column_key
 from .annotators import read_annotators
 from .coding import Coded, Codes, combine, encode, paired
 from .judgments import Judgments

@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 
 from .. import notes
 from ..errors import InputError
+from ..tables import column_key
 from ..tables.cells import parse_number
 from ..tables.rows import LINK_COLUMNS
-from ..tables.schema import column_key
 from ..tables.summaries import MEANS, SUMS, rounding, without_summaries
 from ..tables.table import Table, is_plain
 from .coding import Codes, Floats, encode

@@ -11,8 +11,7 @@ from ..errors import InputError
 from ..link.links import optional
 from ..tables.cells import stored_text
 from ..tables.jsonl import check_depth, parse_json
-from ..tables.table import Table
-from ..tables.typed import object_columns, text_column
+from ..tables.table import Table, object_columns, text_column
 from .labels import SET_SEPARATOR
 
 _LEFT_EMPTY = "{}"

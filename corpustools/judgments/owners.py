@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import notes
 from ..errors import InputError
-from ..tables.schema import column_key, known_keys
+from ..tables import column_key, known_keys
 from .coding import Coded, Codes, combine, compact, encode
 from .pile import Pile, listed
 from .settings import Reading

@@ -14,8 +14,8 @@ import pyarrow as pa
 
 from ..errors import InputError, place
 from ..files import STANDARD_STREAM, Source
+from ..tables import column_key
 from ..tables.cells import stored_text
-from ..tables.schema import column_key
 from ..tables.table import Table
 from .coding import Codes
 from .labels import SET_SEPARATOR

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from .. import notes
 from ..corpus import CorpusLike, as_corpus
 from ..errors import InputError, UsageError
-from ..tables.reading import TableLike, as_list, read_table
+from ..tables.sources import TableLike, as_list, read_table
 from ..tables.table import Table
 from . import layouts
 from .answers import read_answers

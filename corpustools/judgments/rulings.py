@@ -12,7 +12,7 @@ from ..corpus.passages import Passages, sentences_of
 from ..errors import InputError
 from ..link import links
 from ..model.address import NULL, is_address, normal_antecedent
-from ..tables.reading import TableLike
+from ..tables.sources import TableLike
 from .answers import NO_ANTECEDENT, answer_name
 from .coding import tidied
 from .ids import with_matched_ids

@@ -11,7 +11,7 @@ from .. import notes
 from ..corpus import Corpus
 from ..errors import InputError, UsageError
 from ..link.standoff import is_standoff, read_standoff
-from ..tables.reading import TableFile, TableLike, parse_table, read_table
+from ..tables.sources import TableFile, TableLike, parse_table, read_table
 from ..tables.table import Table
 from . import doccano, exports, label_studio, mturk
 from .pile import Part

@@ -6,8 +6,8 @@ from ..corpus import Corpus, CorpusLike, as_corpus
 from ..corpus.discovery import head
 from ..corpus.inputs import Inputs, sort_inputs
 from ..errors import InputError, UsageError
-from ..tables.reading import TableFile, TableLike, read_table
 from ..tables.rows import Rows
+from ..tables.sources import TableFile, TableLike, read_table
 from . import expert, votes
 from .crowd import count_votes, is_vote_file
 from .judged import count_judgments

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from .. import notes
 from ..corpus.passages import Passages, sentences_of
 from ..link import links
-from ..tables.reading import TableLike, read_table
 from ..tables.rows import Row, Rows
+from ..tables.sources import TableLike, read_table
 from ..tables.table import Table
 
 SCORE_COLUMNS = ("relation", "selected", "best", "workers", "votes", "score")

@@ -12,8 +12,8 @@ from .. import notes
 from ..errors import InputError, UsageError
 from ..model.address import NULL, format_address, is_address, normal_antecedent, parse_address
 from ..model.relations import IDENTITY, VOCABULARY, closure, format_subtype, parse_relation, parse_subtype
+from ..tables import column_type
 from ..tables.rows import Rows
-from ..tables.schema import column_type
 
 if TYPE_CHECKING:
     from ..tables.table import Table

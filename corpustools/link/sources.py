@@ -11,8 +11,8 @@ from ..corpus import Corpus
 from ..corpus.discovery import head, rereadable
 from ..corpus.passages import Passages, sentences_of
 from ..model.address import is_address
-from ..tables.reading import TableFile, TableLike, read_table
 from ..tables.rows import Rows
+from ..tables.sources import TableFile, TableLike, read_table
 from ..tables.table import Table
 from . import extraction, links
 from .standoff import Convention, Standoff, is_standoff

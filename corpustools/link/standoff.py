@@ -15,8 +15,8 @@ from ..files import PathLike, Source
 from ..formats.base import bare_lines
 from ..model.address import Address, is_address, parse_address
 from ..model.relations import ONE
-from ..tables.reading import TableLike, read_table
 from ..tables.rows import LINK_COLUMNS, Row, Rows
+from ..tables.sources import TableLike, read_table
 from ..tables.table import Table
 from .links import chosen_links
 

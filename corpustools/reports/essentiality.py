@@ -13,7 +13,7 @@ from ..guard import guarded
 from ..link import links
 from ..model.address import NULL, is_address, parse_address
 from ..outputs import write_text
-from ..tables.reading import TableLike, read_table
+from ..tables.sources import TableLike, read_table
 from .pages import Html, figures, histogram, page, section, shaded, tag
 
 MOST_SHOWN = 300

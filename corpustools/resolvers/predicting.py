@@ -6,8 +6,8 @@ from pathlib import Path
 from ..corpus import CorpusLike, as_corpus
 from ..errors import InputError, UsageError
 from ..files import PathLike
-from ..tables.reading import TableLike
 from ..tables.rows import Rows
+from ..tables.sources import TableLike
 from ..training.folder import CARD, read_card
 from .bridging import BASELINES as BRIDGING_BASELINES
 from .bridging import baseline_scores, predict_bridging, predict_trained

@@ -11,8 +11,8 @@ from ..errors import InputError, UsageError
 from ..judgments import Names, Tables, as_number, item_columns, names
 from ..link.links import passed_through
 from ..tables import SUFFIXES
-from ..tables.reading import TableLike, as_list, read_table
 from ..tables.rows import Rows
+from ..tables.sources import TableLike, as_list, read_table
 from ..tables.table import Table
 
 Key = tuple[str, ...]

@@ -11,9 +11,8 @@ from ..errors import InputError, UsageError
 from ..files import PathLike
 from ..guard import guarded, refuse
 from ..outputs import filling
-from ..tables.reading import TableFile, TableLike, parse_table, read_table
-from ..tables.rows import Row, Rows
-from ..tables.writing import write_table
+from ..tables.rows import Row, Rows, write_table
+from ..tables.sources import TableFile, TableLike, parse_table, read_table
 
 _NOT_IN_A_FILE_NAME = re.compile(r'[\x00-\x1f<>:"/\\|?*]|^\.|^~\$|^$')
 

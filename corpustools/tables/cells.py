@@ -1,4 +1,4 @@
-"""Single cells: a value as text, text as a number, and text that a spreadsheet would run."""
+"""Cells: a value as text, text as a number, text that a spreadsheet would run, and what empty cells cost."""
 
 import datetime
 import json
@@ -7,6 +7,8 @@ import re
 from collections.abc import Collection
 from typing import Any
 
+from .. import limits
+
 # Full-width signs count, since Japanese spreadsheets run them too.
 FORMULA_START = r"'*[ \t\r\n]*[=+\-@＝＋－＠]"
 _FORMULA = re.compile(FORMULA_START)
@@ -14,6 +16,8 @@ _NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?([eE][+-]?\d+)?")
 _NUMBER = re.compile(r"[+-]?(\d++[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 _COULD_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
+CELL_BYTES = 8
+"""What even an empty cell takes."""
 FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 """For `str.translate`: ASCII as a Japanese keyboard types it."""
 
@@ -64,6 +68,7 @@ def parse_number(text: str, *, decimal_comma: bool = False) -> float | None:
 
 
 def parse_each(texts: Collection[str], *, decimal_comma: bool = False) -> list[float | None]:
+    """`parse_number` for each text on its own."""
     return [parse_number(text, decimal_comma=decimal_comma) for text in texts]
 
 
@@ -84,3 +89,8 @@ def parse_numbers(texts: Collection[str], *, decimal_comma: bool = False) -> lis
 def guard_formula(text: str) -> str:
     """Put an apostrophe before what a spreadsheet would run. The CSV reader takes exactly one off."""
     return f"'{text}" if _FORMULA.match(text) and not _NEGATIVE_NUMBER.fullmatch(text) else text
+
+
+def check_padding(given: int, rows: int, columns: int, name: str) -> None:
+    """Refuse to fill a large grid up around a few `given` cells."""
+    limits.check_unpacking(given * CELL_BYTES, rows * columns * CELL_BYTES, name, limits.CELLS_FREELY)

@@ -11,7 +11,7 @@ _DEEPEST = 200
 
 
 def split_lines(text: str) -> list[str]:
-    """Unlike `splitlines`, only at line ends that a JSON string cannot hold."""
+    """The text's lines. Unlike `splitlines`, it splits only at line ends that a JSON string cannot hold."""
     return text.split("\n" if "\n" in text else "\r")
 
 
@@ -37,7 +37,7 @@ def parse_object(line: str, name: str, number: int) -> dict[str, Any]:
 
 
 def parse_json(text: str) -> Any:
-    """Whatever is wrong, it raises `ValueError`."""
+    """The value in a JSON text. Whatever is wrong, it raises `ValueError`."""
     try:
         value = json.loads(text)
         if "\\ud" in text or "\\uD" in text:
@@ -54,7 +54,7 @@ def parse_json(text: str) -> Any:
 
 
 def check_depth(value: Any, name: str, line: int | None = None) -> None:
-    """What Python can only just read, it cannot write as a cell."""
+    """Refuse deeply nested JSON: what Python can only just read, it cannot write as a cell."""
     level = [value]
     for _ in range(_DEEPEST):
         inner = (own.values() if type(own) is dict else own for own in level if type(own) in (list, dict))

@@ -1,10 +1,11 @@
-"""A table that was read: its columns by name, and the place of each row for messages."""
+"""A table in memory: its columns by name, each row's place for messages, and how typed values become one."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -12,11 +13,15 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from .cells import AmbiguousNumber, parse_each, parse_numbers, stored_text
-from .schema import aliases, column_key
+from . import aliases, column_key
+from .cells import AmbiguousNumber, check_padding, parse_each, parse_numbers, stored_text
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 T = TypeVar("T")
 _TEXT = (pa.string(), pa.large_string())
+_VIEWS = {pa.string_view(): pa.string(), pa.binary_view(): pa.binary()}
 
 
 def is_plain(kind: pa.DataType) -> bool:
@@ -30,7 +35,7 @@ def _value_type(kind: pa.DataType) -> pa.DataType:
 
 
 def _by_distinct(column: pa.ChunkedArray, convert: Callable[[list[Any]], list[T]]) -> list[T]:
-    """`convert` gets each value once, in the order of first use, and equal cells share one result."""
+    """A column's cells converted. `convert` gets each distinct value once, in the order of first use."""
     distinct = pc.unique(column)
     converted = np.fromiter(convert(distinct.to_pylist()), object, len(distinct))
     return converted[pc.index_in(column, distinct).to_numpy()].tolist()
@@ -38,8 +43,9 @@ def _by_distinct(column: pa.ChunkedArray, convert: Callable[[list[Any]], list[T]
 
 @dataclass(frozen=True)
 class Table:
-    """`data` has the columns as the file has them: all text from TSV, CSV and xlsx, else typed.
+    """A table that was read.
 
+    `data` has the columns as the file has them: all text from TSV, CSV and xlsx, else typed.
     `lines` is each row's line in the file, or its number from 1 where the source has no lines. `unreadable`
     has the error that using a column gives.
     """
@@ -148,3 +154,60 @@ class Table:
     def error(self, row: int, cause: str) -> InputError:
         """An error to raise about the row with index `row`."""
         return InputError(cause, self.name, int(self.lines[row]))
+
+
+def text_column(values: list[Any]) -> pa.Array:
+    return pa.array([stored_text(value) for value in values], pa.string())
+
+
+def typed_column(values: list[Any]) -> pa.Array:
+    """A typed column if the values are of one kind, else text. Beside lists, a lone value is a list of one."""
+    kinds = _kinds(values)
+    inner = (
+        _kinds(member for value in values if type(value) is list for member in value) if list in kinds else set()
+    )
+    if kinds and dict not in kinds and all(len(own) < 2 or own == {int, float} for own in (kinds, inner)):
+        with suppress(pa.ArrowException, OverflowError):
+            return pa.array(values)
+    if list not in kinds or dict in kinds or inner & {list, dict}:
+        return text_column(values)
+    lists = (value if value is None or type(value) is list else [value] for value in values)
+    return pa.array([own and list(map(stored_text, own)) for own in lists], pa.list_(pa.string()))
+
+
+def _kinds(values: Iterable[Any]) -> set[type]:
+    return set(map(type, values)) - {type(None)}
+
+
+def object_columns(
+    rows: Sequence[Mapping[str, Any]], name: str, column: Callable[[list[Any]], pa.Array]
+) -> dict[str, pa.Array]:
+    """A column for each key that any row has."""
+    keys = dict.fromkeys(key for row in rows for key in row)
+    check_padding(sum(map(len, rows)), len(rows), len(keys), name)
+    return {key: column([row.get(key) for row in rows]) for key in keys}
+
+
+def from_frame(frame: "pd.DataFrame") -> pa.Table:
+    """A pandas frame in Arrow. A named index becomes columns."""
+    if not hasattr(frame, "reset_index"):
+        raise TypeError(f"expected a path, an Arrow table or a pandas frame, not {type(frame).__name__}")
+    if any(name is not None and name not in frame.columns for name in frame.index.names):
+        frame = frame.reset_index()
+    columns = [cells.astype(object).where(cells.notna(), None).tolist() for _, cells in frame.items()]
+    return pa.table([typed_column(values) for values in columns], names=[str(name) for name in frame.columns])
+
+
+def from_arrow(data: pa.Table, name: str) -> Table:
+    """An Arrow table as a `Table`, whose lines are its rows' numbers."""
+    if len(set(data.column_names)) < data.num_columns:
+        raise InputError("two columns have the same name; rename one", name)
+    if _VIEWS.keys() & set(data.schema.types):  # Arrow cannot pick rows from these
+        data = data.cast(pa.schema(field.with_type(_VIEWS.get(field.type, field.type)) for field in data.schema))
+    for column, cells in zip(data.column_names, data.columns, strict=True):
+        try:
+            for chunk in () if is_plain(cells.type) else cells.chunks:
+                chunk.to_pylist()
+        except (ValueError, OverflowError, KeyError) as error:  # such as a date beyond the year 9999
+            raise InputError(f"the column {column!r} has a value that cannot be read ({error})", name) from None
+    return Table(data, name, np.arange(1, data.num_rows + 1))

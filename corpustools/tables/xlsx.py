@@ -1,4 +1,4 @@
-"""Workbooks. Every text is stored as a string cell, so none can run as a formula."""
+"""Reading and writing workbooks. Every text is stored as a string cell, so none can run as a formula."""
 
 import io
 import re
@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import IO, Any
+from xml.parsers import expat
 
 import numpy as np
 import openpyxl
@@ -22,15 +23,14 @@ from openpyxl.utils import get_column_letter
 from .. import limits, notes
 from ..errors import InputError, UsageError
 from ..outputs import temporary_space
-from .cells import cell_text, stored_text
-from .grid import SAMPLE_ROWS, build_table, column_name, columns_of, filled, find_header
+from .cells import CELL_BYTES, cell_text, stored_text
+from .delimited import SAMPLE_ROWS, build_table, column_name, columns_of, filled, find_header
 from .rows import Rows
-from .sizes import CELL_BYTES
 from .table import Table
-from .xlsx_archive import check_archive
 
 MOST_ROWS = 1_048_576
 LONGEST_CELL = 32_767
+_XML_BLOCK = 1 << 20
 _WIDE_COLUMNS = {"left", "right", "text", "context"}
 # Characters that XML cannot hold are spelled _x000B_ in a workbook, and so is the underscore of a look-alike.
 _NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
@@ -44,6 +44,14 @@ class _Sheet:
     rows: dict[int, list[str]] = field(default_factory=dict)
     unsaved: list[tuple[int, int]] = field(default_factory=list)
     hidden: bool = False
+
+
+@dataclass
+class _Formulas:
+    """Whether a workbook has formulas, and whether it asks for them to be computed anew when it is opened."""
+
+    present: bool = False
+    stale: bool = False
 
 
 def read_xlsx(data: bytes, name: str, sheet: str | None, sheet_flag: str, expected: Collection[str]) -> Table:
@@ -70,7 +78,7 @@ def _load(data: bytes, name: str) -> dict[str, _Sheet]:
     sheets: defaultdict[str, _Sheet] = defaultdict(_Sheet)
     size = 0
     try:
-        found = check_archive(data, name)
+        found = _check_archive(data, name)
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which hold no data
             workbook = _open(data, values=True)
             for title, line, row, weight in _rows(workbook, name):
@@ -86,6 +94,46 @@ def _load(data: bytes, name: str) -> dict[str, _Sheet]:
     except Exception as error:  # openpyxl has no error type of its own for a damaged file
         raise InputError(f"this is no readable xlsx workbook ({error})", name) from None
     return sheets
+
+
+def _check_archive(data: bytes, name: str) -> _Formulas:
+    """Hold a workbook's zip to the limits before openpyxl reads it, and find what that does not tell."""
+    formulas = _Formulas()
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        limits.check_unpacking(len(data), sum(member.file_size for member in archive.infolist()), name)
+        for member in archive.infolist():
+            with archive.open(member) as stream:
+                _check_xml(stream, name, formulas)
+    return formulas
+
+
+def _check_xml(stream: IO[bytes], name: str, formulas: _Formulas) -> None:
+    """Refuse XML that is too deep, or declares entities or defaults, which no spreadsheet does."""
+    # defusedxml would refuse only the entities: it limits neither depth nor defaults, unless it bans every DTD.
+    deepest, depth = limits.XML_DEPTH.value, 0
+
+    def refuse(*declaration: object) -> None:
+        raise InputError("its XML declares entities or defaults; save it again from a spreadsheet", name)
+
+    def enter(element: str, attributes: dict[str, str]) -> None:
+        nonlocal depth
+        if element == "f" or element.endswith(":f"):
+            formulas.present = True
+        elif element.endswith("calcPr"):
+            formulas.stale = attributes.get("fullCalcOnLoad") in ("1", "true")
+        if (depth := depth + 1) > deepest:
+            raise InputError(limits.XML_DEPTH.cause, name)
+
+    def leave(element: str) -> None:
+        nonlocal depth
+        depth -= 1
+
+    parser = expat.ParserCreate()
+    parser.EntityDeclHandler = parser.AttlistDeclHandler = refuse
+    parser.StartElementHandler, parser.EndElementHandler = enter, leave
+    with suppress(expat.ExpatError):  # it may be a picture; if it matters, openpyxl says what is wrong
+        while block := stream.read(_XML_BLOCK):
+            parser.Parse(block)
 
 
 def _open(data: bytes, *, values: bool) -> Any:
@@ -127,7 +175,7 @@ def _rows(workbook: Any, name: str) -> Iterator[tuple[str, int, list[str], int]]
 
 
 def _texts(cells: Sequence[Any]) -> list[str]:
-    """Up to the last that is filled."""
+    """A row's cells as text, up to the last that is filled."""
     texts = {cell.column: _text(cell) for cell in cells if cell is not EMPTY_CELL and cell.value is not None}
     row = [""] * max(texts, default=0)
     for column, text in texts.items():

@@ -14,7 +14,7 @@ from pybrat.parser import BratParser
 from web_anno_tsv import open_web_anno_tsv
 
 from corpustools import Corpus, convert, links, stats
-from corpustools.tables.schema import load_schema
+from corpustools.tables import load_schema
 
 
 def test_the_reference_counts_hold_wherever_they_apply(data):

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from corpustools import Corpus, InputError, convert, pairs, stats, write_table
-from corpustools.tables.reading import read_table
+from corpustools.tables.sources import read_table
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from corpustools import Corpus, InputError
 from corpustools.link import links
 from corpustools.link.links import Link
 from corpustools.link.sources import open_links
-from corpustools.tables.reading import read_table
+from corpustools.tables.sources import read_table
 
 A, B, C, D = (f"s:{at}-{at + 1}" for at in range(4))
 

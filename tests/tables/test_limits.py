@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from corpustools import InputError
-from corpustools.tables.reading import read_table
+from corpustools.tables.sources import read_table
 
 SHEET = "xl/worksheets/sheet1.xml"
 UNPACKS = "CORPUSTOOLS_MAX_UNPACKING"

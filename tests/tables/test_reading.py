@@ -6,7 +6,7 @@ import pyarrow as pa
 import pytest
 
 from corpustools import InputError, collect_notes
-from corpustools.tables.reading import TableFile, read_table
+from corpustools.tables.sources import TableFile, read_table
 
 CLEAN = [("007", "a", "yes"), ("7", "b", "no")]
 

@@ -6,9 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corpustools import InputError
-from corpustools.tables.reading import read_table
-from corpustools.tables.rows import Rows
-from corpustools.tables.writing import write_table
+from corpustools.tables.rows import Rows, write_table
+from corpustools.tables.sources import read_table
 
 FORMULAS = ["=1+1", "+cmd", "-2+3", "@SUM(A1)", " =A1", "'=quoted", "＝A1", "#N/A"]
 

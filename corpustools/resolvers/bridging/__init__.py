@@ -15,8 +15,8 @@ from ...corpus.addressed import addressed_documents
 from ...errors import InputError, UsageError
 from ...link import links
 from ...model.address import NULL
-from ...tables.reading import TableLike, read_table
 from ...tables.rows import LINK_COLUMNS, Row, Rows
+from ...tables.sources import TableLike, read_table
 from ...training import require_torch
 from ...training.entries import entry
 from ...training.folder import CARD, read_card

@@ -13,7 +13,7 @@ from ...files import PathLike
 from ...model.address import NULL
 from ...model.bridging import base_phrases
 from ...statistics import mean_with_interval
-from ...tables.reading import TableLike, as_list
+from ...tables.sources import TableLike, as_list
 from ...training import require_torch
 from ...training.folder import CARD, building, read_card, write_card
 from ...training.schedule import Schedule

@@ -17,7 +17,7 @@ from ...link.coverage import Candidate, check_reading, describe, gaps
 from ...link.sources import read_links
 from ...model.address import is_address, parse_address
 from ...model.document import Document, Sentence
-from ...tables.reading import TableLike
+from ...tables.sources import TableLike
 from ...tables.table import Table
 from .occurrences import Occurrence, Phrase, extent, occurrence, occurrences, same_noun, window
 

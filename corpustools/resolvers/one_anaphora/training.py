@@ -11,9 +11,8 @@ from ... import notes
 from ...corpus import Corpus, CorpusLike, as_corpus
 from ...errors import UsageError
 from ...files import PathLike
-from ...tables.reading import TableLike, as_list
-from ...tables.rows import Rows
-from ...tables.writing import write_table
+from ...tables.rows import Rows, write_table
+from ...tables.sources import TableLike, as_list
 from ...training import require_torch
 from ...training.folder import building, fingerprint
 from .examples import Example, read_data

@@ -1,4 +1,4 @@
-"""One way in for every table: a path in any format, standard input, an Arrow table or a pandas frame."""
+"""Where a table comes from: a file in any format, standard input, an Arrow table or a pandas frame."""
 
 import os
 import re
@@ -9,16 +9,15 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Union
 import numpy as np
 import pyarrow as pa
 
-from .. import notes
+from .. import limits, notes
 from ..errors import InputError
 from ..files import PathLike, Source
 from . import SUFFIXES
 from .delimited import read_delimited
 from .jsonl import read_objects, split_lines
+from .parquet import read_parquet
 from .rows import LINK_COLUMNS, Rows
-from .sizes import check_lines
-from .table import Table
-from .typed import from_arrow, from_frame, object_columns, typed_column
+from .table import Table, from_arrow, from_frame, object_columns, typed_column
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -43,7 +42,7 @@ TableLike: TypeAlias = Union[PathLike, TableFile, Table, Rows, pa.Table, "pd.Dat
 
 
 def read_table(table: TableLike, expected: Collection[str] = ()) -> Table:
-    """`expected` names columns beyond the schemas' that help to tell the header from a title."""
+    """The table in any source. `expected` names more columns that help to tell the header from a title."""
     if isinstance(table, Table):
         return table
     if isinstance(table, str | os.PathLike):
@@ -65,8 +64,6 @@ def parse_table(data: bytes, file: TableFile, expected: Collection[str] = ()) ->
     source = file.source
     named = SUFFIXES.get(source.suffix)
     if named == "parquet" or (data.startswith(b"PAR1") and data.endswith(b"PAR1")):
-        from .parquet import read_parquet
-
         return from_arrow(read_parquet(data, source.name), source.name)
     if named == "xlsx" or data.startswith(b"PK\x03\x04"):
         from .xlsx import read_xlsx
@@ -89,3 +86,14 @@ def _read_jsonl(text: str, name: str) -> Table:
     if not columns:
         raise InputError("the table is empty: its objects have no keys", name)
     return Table(pa.table(columns), name, np.array([line for line, _ in numbered]))
+
+
+def check_lines(data: bytes, name: str) -> None:
+    """Refuse a line over the limit. It goes from each line end to the last one within it, which is cheap."""
+    longest, start = limits.LINE_MB.value * limits.MEGABYTE, 0
+    while len(data) - start > longest:
+        end = max(data.rfind(line_end, start, start + longest + 1) for line_end in (b"\n", b"\r"))
+        if end < 0:
+            line = max(data.count(line_end, 0, start) for line_end in (b"\n", b"\r")) + 1
+            raise InputError(limits.LINE_MB.cause, name, line)
+        start = end + 1
