@@ -8,7 +8,7 @@ from functools import cached_property
 
 from .. import notes
 from ..corpus import CorpusLike, as_corpus
-from ..corpus.addressed import addressed_rows
+from ..corpus.passages import addressed_rows
 from ..errors import InputError
 from ..files import PathLike
 from ..formats.base import Wanted

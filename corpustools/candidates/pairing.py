@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from .. import limits, notes
 from ..corpus import CorpusLike, as_corpus
-from ..corpus.addressed import addressed_rows
+from ..corpus.passages import addressed_rows
 from ..errors import UsageError
 from ..model.address import SPECIALS
 from ..model.bridging import base_phrases, bridging_labels, noun_of

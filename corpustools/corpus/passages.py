@@ -1,18 +1,22 @@
-"""Looking addresses up in a corpus, and checking a table's texts against it."""
+"""Addresses in a corpus: looking them up, checking a table's texts, and refusing one that fits two sentences."""
 
-import functools
 import unicodedata
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import notes
-from ..formats.base import Wanted
+from ..errors import InputError, place
+from ..formats.base import EVERYTHING, Wanted
 from ..model.address import Address, is_address, parse_address
 from ..model.document import Document, Sentence, Token
-from .addressed import fits_two_sentences
-from .stream import Corpus
+from ..tables.rows import Row
+from .ledger import Ledger
+from .stream import Corpus, whole
 
 if TYPE_CHECKING:
     from ..tables.table import Table
@@ -41,7 +45,7 @@ class Passages:
     @classmethod
     def find(cls, corpus: Corpus, sentence_ids: Iterable[str]) -> "Passages":
         wanted = frozenset(sentence_ids)
-        found = corpus.map(functools.partial(passages_in, wanted), Wanted(sentences=wanted))
+        found = corpus.map(partial(passages_in, wanted), Wanted(sentences=wanted))
         return replace(cls.of(chain.from_iterable(found)), partial=corpus.left_out)
 
     @classmethod
@@ -51,7 +55,7 @@ class Passages:
             first = by_id.setdefault(passage.sentence.id, passage)
             if first is not passage:
                 places = ((found.path, found.sentence.line) for found in (first, passage))
-                raise fits_two_sentences(passage.sentence.id, *places)
+                raise _ambiguous_id(passage.sentence.id, *places)
         return cls(by_id)
 
     def was_read(self, sentence: str) -> bool:
@@ -112,7 +116,7 @@ class Passages:
         return [texts[key] for key in keys]
 
     def checked_text(self, address: str, stated: str) -> str:
-        """Spacing, letter case and Unicode composition may differ, and nothing need be stated."""
+        """The text at an address. What is `stated`, if anything, may differ in spacing, case and composition."""
         if not is_address(address):
             return ""
         text = self.text(parse_address(address))
@@ -141,3 +145,64 @@ def passages_in(wanted: frozenset[str], document: Document) -> list[Passage]:
 
 def _forms_only(sentence: Sentence) -> Sentence:
     return Sentence(sentence.id, tuple(Token(t.form, t.after) for t in sentence.tokens), line=sentence.line)
+
+
+class _SentenceUse(NamedTuple):
+    """A sentence id that a row uses, or that might come again in another document."""
+
+    sentence: str
+    where: tuple[str, int]
+    used: bool
+
+
+_SentenceIds = Ledger[tuple[tuple[str, int], bool]]
+
+
+def addressed_rows(
+    corpus: Corpus, work: Callable[[Document], list[Row]], columns: slice, wanted: Wanted = EVERYTHING
+) -> Iterator[Row]:
+    """The rows that `work` makes of each document. `columns` are those that hold addresses."""
+    with closing(_SentenceIds()) as earlier:
+        for rows, uses in corpus.map(partial(_rows_and_uses, work, columns), wanted):
+            _record(uses, earlier)
+            yield from rows
+
+
+def addressed_documents(
+    corpus: Corpus, work: Callable[[Document], list[Row]], columns: slice, wanted: Wanted = EVERYTHING
+) -> Iterator[tuple[Document, list[Row]]]:
+    """Each document with its rows, for a step that goes on with both in this process."""
+    with closing(_SentenceIds()) as earlier:
+        for document in corpus.map(whole, wanted):
+            rows, uses = _rows_and_uses(work, columns, document)
+            _record(uses, earlier)
+            yield document, rows
+
+
+def _record(uses: list[_SentenceUse], earlier: _SentenceIds) -> None:
+    for sentence, where, used in uses:
+        first = earlier.enter(sentence, (where, used))
+        if first and (used or first[1]):
+            raise _ambiguous_id(sentence, first[0], where)
+
+
+def _ambiguous_id(sentence: str, first: tuple[str, int], second: tuple[str, int]) -> InputError:
+    cause = f"the sentence id {sentence!r} is also that of {place(*first)}, so an address would fit both"
+    return InputError(f"{cause}; rename one, or keep one document with --docs", *second)
+
+
+def _rows_and_uses(
+    work: Callable[[Document], list[Row]], columns: slice, document: Document
+) -> tuple[list[Row], list[_SentenceUse]]:
+    rows = work(document)
+    addresses = {address for row in rows for address in row[columns]}
+    used = {piece.rpartition(":")[0] for address in addresses for piece in address.split()}
+    times = Counter(sentence.id for sentence in document.sentences)
+    # An id that starts with its document's is taken to be its own, which spares noting a BNC's worth.
+    own = tuple(document.id + mark for mark in ".-_")
+    uses = [
+        _SentenceUse(sentence.id, (document.path, sentence.line), sentence.id in used)
+        for sentence in document.sentences
+        if sentence.id in used or times[sentence.id] > 1 or not sentence.id.startswith(own)
+    ]
+    return rows, uses

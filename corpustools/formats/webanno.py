@@ -119,12 +119,26 @@ def _entries(
         cells = iter(row.cells)
         for layer in layers:
             columns = {feature: stacked(next(cells)) for feature in layer.features}
-            height = max(map(len, columns.values()))
-            if any(0 < len(values) < height for name, values in columns.items() if not _is_slot(layer, name)):
-                raise chunk.error(f"the columns of {layer.name} stack unequal numbers of annotations", row.line)
-            for number in range(height):
-                entry = {name: values[number] for name, values in columns.items() if number < len(values)}
-                yield layer, row, number, entry
+            tallest = max(columns.values(), key=len)
+            stack: list[dict[str, str]] = [{} for _ in tallest]
+            for name, values in columns.items():
+                places = list(range(len(values)))
+                if 0 < len(values) < len(tallest) and not _is_slot(layer, name):
+                    # A feature that only some annotations have names them by their numbers.
+                    by_mark = {mark: at for at, mark in enumerate(map(_mark, tallest)) if mark}
+                    places = [by_mark.get(_mark(value), -1) for value in values]
+                if -1 in places:
+                    raise chunk.error(
+                        f"the columns of {layer.name} stack unequal numbers of annotations", row.line
+                    )
+                for at, value in zip(places, values, strict=True):
+                    stack[at][name] = value
+            yield from ((layer, row, number, entry) for number, entry in enumerate(stack))
+
+
+def _mark(escaped: str) -> str:
+    """The annotation's number in `place[2]`."""
+    return (numbered[2] or "") if (numbered := _NUMBERED.fullmatch(escaped)) else ""
 
 
 def _is_slot(layer: Layer, feature: str) -> bool:

@@ -7,8 +7,7 @@ from functools import partial
 
 from .. import notes
 from ..corpus import Corpus
-from ..corpus.addressed import addressed_rows
-from ..corpus.passages import Passage, Passages, passages_in
+from ..corpus.passages import Passage, Passages, addressed_rows, passages_in
 from ..errors import InputError, UsageError
 from ..model.address import NULL, Address, is_address
 from ..model.bridging import base_phrases, bridging_labels, noun_of

@@ -13,7 +13,7 @@ from typing import IO
 
 from .. import notes
 from ..corpus import CorpusLike, as_corpus
-from ..corpus.addressed import addressed_rows
+from ..corpus.passages import addressed_rows
 from ..corpus.retokenisation import originals, retokenised
 from ..errors import UsageError
 from ..formats.base import Wanted

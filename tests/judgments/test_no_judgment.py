@@ -160,7 +160,9 @@ def test_a_file_that_is_named_as_a_result_is_refused(run, own_sheets, write):
     assert result["measures"]["alpha"]["value"] == pytest.approx(ALPHA)
 
 
-@pytest.mark.parametrize("mark", ["-99", "999", "-9", "99", "9", "-1", "-", "–", "?", "3?", "#DIV/0!", "skip", "k.A."])
+@pytest.mark.parametrize(
+    "mark", ["-99", "999", "-9", "99", "9", "-1", "-", "–", "?", "3?", "#DIV/0!", "skip", "k.A."]
+)
 def test_a_mark_for_a_missing_value_is_refused_with_its_line(measured, mark):
     text = sheet([*RATINGS[:9], [mark, 1, 2], *RATINGS[9:]], names=range(31))
     with pytest.raises(InputError, match=r"line 11: .*--missing"):

@@ -11,7 +11,7 @@ import numpy as np
 from ... import notes
 from ...candidates import candidate_pairs
 from ...corpus import Corpus
-from ...corpus.addressed import addressed_documents
+from ...corpus.passages import addressed_documents
 from ...errors import InputError, UsageError
 from ...link import links
 from ...model.address import NULL

@@ -8,7 +8,7 @@ from typing import Any
 
 from ... import notes
 from ...corpus import Corpus
-from ...corpus.addressed import addressed_rows
+from ...corpus.passages import addressed_rows
 from ...model.document import Document
 from ...tables.rows import Row, Rows
 from ...training import require_torch
