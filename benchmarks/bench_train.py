@@ -12,13 +12,9 @@ import torch
 import corpustools
 from corpustools.evaluation import read_gold
 from corpustools.resolvers.bridging.examples import Example
-from corpustools.resolvers.bridging.model import BridgingModel
-from corpustools.resolvers.bridging.network import BridgingNetwork
+from corpustools.resolvers.bridging.model import BridgingModel, BridgingNetwork, Settings, summed_loss
 from corpustools.resolvers.bridging.pairs import read_instances
-from corpustools.resolvers.bridging.scorer import summed_loss
-from corpustools.resolvers.bridging.settings import Settings
-from corpustools.training.devices import Device
-from corpustools.training.loop import Objective, fit
+from corpustools.training.loop import Device, Objective, fit
 from corpustools.training.schedule import Schedule
 
 from .measuring import Row, real_data

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import corpustools
-from corpustools.resolvers.one_anaphora import BASELINES
+from corpustools.resolvers.one_anaphora import Resolve, builtin, nearest_noun
 from corpustools.resolvers.one_anaphora.examples import Example, read_data
 from corpustools.resolvers.one_anaphora.folds import balanced_setting, figures
 from corpustools.resolvers.one_anaphora.occurrences import Prediction
@@ -50,11 +50,11 @@ def templates(name: str, corpus: corpustools.Corpus, _: Path) -> Figures:
     }
 
 
-def baseline(name: str, corpus: corpustools.Corpus, _: Path) -> Figures:
+def baseline(resolve: Resolve, corpus: corpustools.Corpus, _: Path) -> Figures:
     def prediction(example: Example) -> Prediction:
         """Selection is also asked about an anaphor that the templates miss."""
         one = example.one
-        (found,) = BASELINES[name]([replace(one, template="given") if example.is_anaphor else one])
+        (found,) = resolve([replace(one, template="given") if example.is_anaphor else one])
         return found._replace(anaphor=float(bool(one.template)))
 
     return figures([(example, prediction(example)) for example in examples(corpus)], corpus, 0)
@@ -72,9 +72,9 @@ def _model(label: str, tags: str = "treebank", **settings: Any) -> Run:
 RUNS = {
     **{f"paper-{tags}": Run("templates `paper`", tags, partial(templates, "paper")) for tags in TAGS},
     **{f"extended-{tags}": Run("templates `extended` †", tags, partial(templates, "extended")) for tags in TAGS},
-    "nearest-noun": Run("`nearest-noun` †", "treebank", partial(baseline, "nearest-noun")),
-    "builtin": Run("`builtin` †", "treebank", partial(baseline, "builtin")),
-    "builtin-nltk": Run("`builtin` †", "nltk", partial(baseline, "builtin")),
+    "nearest-noun": Run("`nearest-noun` †", "treebank", partial(baseline, nearest_noun)),
+    "builtin": Run("`builtin` †", "treebank", partial(baseline, builtin)),
+    "builtin-nltk": Run("`builtin` †", "nltk", partial(baseline, builtin)),
     "mlp": _model("`mlp`", model="mlp"),
     "bilstm": _model("`bilstm`", model="bilstm"),
     "bert": _model("`bert`, small ‡", model="bert", learning_rate=2e-4, **SMALL_BERT),

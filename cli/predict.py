@@ -2,8 +2,12 @@ from typing import Any
 
 import click
 
-from . import corpus_options, options, training_options
+from . import corpus_options, options
 from .habits import Command
+
+device = click.option(
+    "--device", default="auto", show_default=True, metavar="NAME", help="auto, cpu, cuda or cuda:N."
+)
 
 
 @click.command(cls=Command)
@@ -16,7 +20,7 @@ from .habits import Command
     metavar="N",
     help="Bridging: as for pairs.  [default: as in training]",
 )
-@training_options.device
+@device
 @options.table_output
 def predict(output: str | None, to: str | None, **arguments: Any) -> None:
     """Resolve the anaphors of a corpus, and print links with scores.
@@ -29,7 +33,7 @@ def predict(output: str | None, to: str | None, **arguments: Any) -> None:
       corpustools tag story.txt | corpustools predict builtin -
       corpustools predict model KWDLC/knp --docs KWDLC/test.id -o predicted.tsv
     """
-    from corpustools.resolvers import predicting
+    from corpustools import resolvers
     from corpustools.tables.rows import write_table
 
-    write_table(predicting.predict(**arguments), output, to)
+    write_table(resolvers.predict(**arguments), output, to)

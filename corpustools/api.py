@@ -7,7 +7,18 @@ from typing import ParamSpec, TypeVar
 
 import pyarrow as pa
 
-from . import aggregation, agreement, annotation, evaluation, inspection, labels, notes, sampling, tagging
+from . import (
+    aggregation,
+    agreement,
+    annotation,
+    evaluation,
+    inspection,
+    labels,
+    notes,
+    resolvers,
+    sampling,
+    tagging,
+)
 from .candidates import mining, pairing
 from .conversion import converter
 from .corpus import Corpus
@@ -17,9 +28,6 @@ from .guard import guarded
 from .link import extraction, standoff
 from .notes import collect_notes
 from .reports import essentiality as essentiality_page
-from .resolvers import predicting
-from .resolvers.bridging import training as bridging_training
-from .resolvers.one_anaphora import training as one_anaphora_training
 from .tables import rows, sources
 from .tables.rows import Rows
 from .tables.sources import TableFile, TableLike
@@ -142,6 +150,6 @@ write_id_lists = _public(inspection.write_id_lists)
 evaluate_bridging = _public(evaluation.evaluate_bridging)
 evaluate_one_anaphora = _public(evaluation.evaluate_one_anaphora)
 
-train_bridging = _public(bridging_training.train_bridging)
-train_one_anaphora = _public(one_anaphora_training.train_one_anaphora)
-predict = _tabular(predicting.predict)
+train_bridging = _public(resolvers.train_bridging)
+train_one_anaphora = _public(resolvers.train_one_anaphora)
+predict = _tabular(resolvers.predict)

@@ -39,7 +39,7 @@ STAGES = {
     "annotation": ("agreement",),
     "inspection": ("reports",),
     "evaluation": (),
-    "training": ("reports",),
+    "training": (),
     "resolvers": ("candidates", "evaluation", "training"),
     "samples": (),
 }

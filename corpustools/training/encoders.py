@@ -24,9 +24,10 @@ class Encoder:
     def pretrained(
         cls, name: str, *, layers: int | None = None, dropout: float | None = None, masked: bool = False
     ) -> "Encoder":
-        """By its name on the hub, or from a folder. With `layers`, only that many of the lowest are kept.
+        """The encoder of a name on the hub, or of a folder.
 
-        With `masked`, it keeps the head that fills in masked words.
+        With `layers`, only that many of the lowest are kept. With `masked`, it keeps the head that
+        fills in masked words.
         """
         if (name.startswith((".", "~")) or Path(name).is_absolute()) and not Path(name).is_dir():
             raise InputError("--encoder names no folder", name)
@@ -47,7 +48,7 @@ class Encoder:
 
     @classmethod
     def stored(cls, folder: Path, *, masked: bool = False) -> "Encoder":
-        """From a model folder, without weights: those are the whole network's."""
+        """The encoder of a model folder, without its weights, which are stored with the whole network's."""
         name = str(folder / _FOLDER)
         with _loading(name, "the model folder is damaged"):
             config = AutoConfig.from_pretrained(name, trust_remote_code=False, local_files_only=True)
@@ -60,7 +61,7 @@ class Encoder:
                 model(input_ids=torch.tensor([tokenizer("a a a a")["input_ids"] + marks]))
         return cls(model, tokenizer)
 
-    def store(self, folder: Path) -> None:
+    def save(self, folder: Path) -> None:
         try:
             self.model.config.save_pretrained(folder / _FOLDER)
             self.tokenizer.save_pretrained(folder / _FOLDER)
@@ -96,7 +97,7 @@ def _adjust(config: Any, layers: int | None, dropout: float | None) -> None:
 
 @contextmanager
 def _loading(name: str, remedy: str) -> Iterator[None]:
-    """The library stays quiet, and whatever keeps it from loading becomes a short error."""
+    """A block in which transformers is quiet, and whatever keeps it from loading becomes a short error."""
     verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
     logging.disable_progress_bar()

@@ -3,17 +3,18 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, AliasPath, BaseModel, Field, ValidationError
 
 from .. import __version__
 from ..errors import InputError, UsageError
 from ..files import PathLike, note_inputs
 from ..interrupts import uninterrupted
 from ..outputs import is_stream, write_text
-from .entries import entry
 
 FORMAT = "corpustools-model"
 VERSION = 1
@@ -22,6 +23,30 @@ WEIGHTS = "weights.safetensors"
 CHECKPOINT = "checkpoint.safetensors"
 _PLAN = ".plan.json"
 _REPLACED = ".replaced"
+
+
+def _distinct(names: list[str]) -> list[str]:
+    if len(set(names)) < len(names):
+        raise ValueError("a name is there twice")
+    return names
+
+
+Names = Annotated[list[str], AfterValidator(_distinct)]
+
+
+class Card(BaseModel):
+    """What every `model.json` has. A model's own card adds the keys that it needs to load.
+
+    `model` says which of its task's models it is, if there are several. `files` are those that training wrote.
+    """
+
+    version: int
+    task: str
+    model: str | None = Field(None, validation_alias=AliasPath("settings", "model"))
+    files: Names = []
+
+
+AnyCard = TypeVar("AnyCard", bound=Card)
 
 
 def fingerprint(data: Iterable[object]) -> str:
@@ -33,31 +58,41 @@ def fingerprint(data: Iterable[object]) -> str:
 
 
 def write_card(folder: Path, task: str, content: Mapping[str, Any]) -> None:
-    _write_card(
-        folder, {"format": FORMAT, "version": VERSION, "task": task, "corpustools": __version__, **content}
-    )
+    header = {"format": FORMAT, "version": VERSION, "task": task, "corpustools": __version__}
+    _write_card(folder, {**header, **content})
 
 
 def _write_card(folder: Path, card: Mapping[str, Any]) -> None:
     write_text(json.dumps(card, ensure_ascii=False, indent=1, allow_nan=False) + "\n", folder / CARD)
 
 
-def read_card(folder: PathLike, names: Sequence[str] = ()) -> dict[str, Any]:
-    """`names` are what a user could have meant in place of a folder."""
-    path = Path(folder, CARD)
+def read_card(folder: Path, kind: type[AnyCard], hint: str = "") -> AnyCard:
+    """A folder's card, checked as `kind`. `hint` is for a user who may have meant something else than a folder."""
+    path = folder / CARD
     if not path.is_file():
-        hint = "train makes one" + f", and these need none: {', '.join(names)}" * bool(names)
-        if _draft_of(Path(folder)).is_dir():
-            hint = "its training has not ended, so run that command again"
-        raise InputError(f"this is no model folder, as it has no {CARD}; {hint}", str(folder))
-    card = _read_json(path)
-    if not isinstance(card, dict) or card.get("format") != FORMAT or not isinstance(card.get("version"), int):
+        unfinished = _draft_of(folder).is_dir()
+        remedy = (
+            "its training has not ended, so run that command again" if unfinished else f"train makes one{hint}"
+        )
+        raise InputError(f"this is no model folder, as it has no {CARD}; {remedy}", str(folder))
+    found = _read_json(path)
+    if not isinstance(found, dict) or found.get("format") != FORMAT:
         raise InputError("this is no model of corpustools", str(path))
-    if card["version"] > VERSION:
-        cause = f"the model has format version {card['version']}, and this release reads up to {VERSION}"
+    if isinstance(version := found.get("version"), int) and version > VERSION:
+        cause = f"the model has format version {version}, and this release reads up to {VERSION}"
         raise InputError(f"{cause}; upgrade corpustools", str(path))
-    note_inputs(lambda: (path.parent / name for name in [CARD, *entry(card, "files", list[str], path, [])]))
+    try:  # from JSON, since only there does the strict mode take an array for a tuple
+        card = kind.model_validate_json(json.dumps(found), strict=True)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise damaged(folder, ".".join(map(str, fault["loc"])) or "JSON", fault["msg"].lower()) from None
+    note_inputs(lambda: (folder / name for name in [CARD, *card.files]))
     return card
+
+
+def damaged(folder: Path, key: str, cause: str) -> InputError:
+    """The error for a key of a folder's card."""
+    return InputError(f"the model is damaged: {key}: {cause}", str(folder / CARD))
 
 
 @contextmanager
@@ -85,13 +120,13 @@ def building(target: PathLike, plan: Mapping[str, Any], *, restart: bool = False
         for spent in [*draft.rglob(CHECKPOINT), *draft.rglob(".*.part")]:
             spent.unlink()
         own = [name for name in _files(draft) if name != _PLAN]
-        _write_card(draft, read_card(draft) | {"files": own})
+        _write_card(draft, _read_json(draft / CARD) | {"files": own})
         _publish(draft, final)
 
 
 @contextmanager
 def _locked(draft: Path) -> Iterator[None]:
-    """The system releases the lock of a run that is killed."""
+    """A block that no other run can be in. The system releases the lock of a run that is killed."""
     from filelock import FileLock, Timeout
 
     path = draft.with_name(f".{draft.name}.lock")
@@ -108,7 +143,7 @@ def _locked(draft: Path) -> Iterator[None]:
 
 
 def _publish(draft: Path, final: Path) -> None:
-    """The new model takes the old one's place, with the files that the user has put there; or nothing changes."""
+    """Put the new model in the old one's place, with the files that the user has put there; or change nothing."""
     copies: list[Path] = []
     try:
         for name in _users_files(final):
@@ -132,13 +167,13 @@ def _publish(draft: Path, final: Path) -> None:
 
 
 def _put_back(draft: Path, final: Path) -> None:
-    """The old model, if a run ended between moving it aside and taking its place."""
+    """Restore the old model, if a run ended between moving it aside and taking its place."""
     if (draft / _REPLACED).exists() and not final.exists():
         (draft / _REPLACED).rename(final)
 
 
 def _users_files(final: Path) -> list[str]:
-    trained = entry(read_card(final), "files", list[str], final / CARD, []) if (final / CARD).exists() else []
+    trained = read_card(final, Card).files if (final / CARD).exists() else []
     return sorted(set(_files(final)).difference(trained))
 
 
@@ -165,7 +200,7 @@ def _check_replaceable(final: Path, name: str) -> None:
 
 
 def _check_earlier_run(draft: Path, plan: Mapping[str, Any], restart: bool) -> None:
-    """Its folder stays if this run can go on from it."""
+    """Keep an unfinished run's folder if this run can go on from it, and else remove or refuse it."""
     if not draft.exists():
         return
     if not (draft / _PLAN).is_file():
@@ -180,5 +215,5 @@ def _check_earlier_run(draft: Path, plan: Mapping[str, Any], restart: bool) -> N
 
 
 def _has_tensors(draft: Path) -> bool:
-    """Without any, there is nothing to go on from."""
+    """Whether the folder has anything for a run to go on from."""
     return any(draft.rglob("*.safetensors"))

@@ -1,12 +1,28 @@
-"""How long and how fast a network learns, and in which batches."""
+"""The optimiser's settings, and the batches of an epoch."""
 
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import contextmanager
+from typing import Annotated
+
+from pydantic import Field, PositiveInt, ValidationError
+from pydantic.dataclasses import dataclass
 
 from ..errors import UsageError
 
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 _POOL = 50  # batches whose examples are sorted together: enough to spare padding, few enough to stay random
+
+
+@contextmanager
+def checked_arguments() -> Iterator[None]:
+    """A block that makes settings of a user's arguments. One that pydantic refuses is named by its flag."""
+    try:
+        yield
+    except ValidationError as error:
+        fault = error.errors()[0]
+        flag = str(fault["loc"][0]).replace("_", "-")
+        raise UsageError(f"--{flag} cannot be {fault['input']!r}: {fault['msg'].lower()}") from None
 
 
 @dataclass(frozen=True)
@@ -16,26 +32,18 @@ class Schedule:
     `patience` is how many epochs without a better dev figure end the run. `clip` bounds the gradient's norm.
     """
 
-    epochs: int
-    batch_size: int
-    learning_rate: float
-    warmup: int = 0
+    epochs: PositiveInt
+    batch_size: PositiveInt
+    learning_rate: Positive
+    warmup: Annotated[int, Field(ge=0, lt=2**32)] = 0
     decay: bool = True
-    weight_decay: float = 0.01
-    eps: float = 1e-8
-    clip: float = 1.0
-    patience: int | None = None
-    seed: int = 0
+    weight_decay: Annotated[float, Field(ge=0, lt=2**32)] = 0.01
+    eps: Positive = 1e-8
+    clip: Positive = 1.0
+    patience: PositiveInt | None = None
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
 
-    def __post_init__(self) -> None:
-        for name in ("epochs", "batch_size", "learning_rate", "eps", "clip", "patience"):
-            if (value := getattr(self, name)) is not None and not 0 < value < float("inf"):
-                raise UsageError(f"--{name.replace('_', '-')} must be above 0")
-        for name in ("warmup", "weight_decay", "seed"):
-            if not 0 <= getattr(self, name) < 2**32:
-                raise UsageError(f"--{name.replace('_', '-')} must be 0 or more, and below 2**32")
-
-    def share(self, step: int, steps: int) -> float:
+    def rate_factor(self, step: int, steps: int) -> float:
         """The share of the peak rate at a step, counted from 0: up in a line, then down in one."""
         if step < self.warmup:
             return (step + 1) / self.warmup

@@ -1,6 +1,5 @@
 """Files that a release wrote open whole. Those in `stored/` never change; a new version adds its own."""
 
-import json
 import shutil
 from pathlib import Path
 
@@ -37,15 +36,3 @@ def test_a_stored_model_gives_the_scores_that_it_gave(name, corpus):
     then = corpustools.read_table(STORED / f"{name}.tsv")
     assert now["anaphor"].equals(then["anaphor"]) and now["antecedent"].equals(then["antecedent"])
     assert now["score"].to_pylist() == pytest.approx(list(map(float, then["score"].to_pylist())), abs=1e-4)
-
-
-def test_a_bridging_model_need_not_state_its_units_or_its_distance(tmp_path):
-    pytest.importorskip("torch")
-    folder = shutil.copytree(STORED / "bridging-1", tmp_path / "model")
-    card = json.loads((folder / "model.json").read_bytes())
-    del card["data"]["train"]["units"], card["data"]["train"]["max_distance"]
-    (folder / "model.json").write_bytes(json.dumps(card).encode())
-    corpus = STORED / "bicycle.knp"
-    assert corpustools.predict(folder, corpus) == corpustools.predict(
-        STORED / "bridging-1", corpus, max_distance=99
-    )

@@ -5,9 +5,13 @@ from pkgutil import resolve_name
 import pytest
 
 from corpustools import InputError
-from corpustools.training.folder import building, read_card, write_card
+from corpustools.training.folder import Card, building, read_card, write_card
 
 pytest.importorskip("filelock")
+
+
+class Run(Card):
+    epochs: int
 
 
 def stopped_run(target, plan):
@@ -26,16 +30,16 @@ def finished_run(target, plan, **settings):
 def test_a_stopped_run_leaves_the_old_model_and_is_taken_up_again(tmp_path):
     finished_run(tmp_path / "m", {"epochs": 1})
     stopped_run(tmp_path / "m", {"epochs": 2})
-    assert read_card(tmp_path / "m")["epochs"] == 1
+    assert read_card(tmp_path / "m", Run).epochs == 1
     assert finished_run(tmp_path / "m", {"epochs": 2})
-    assert read_card(tmp_path / "m")["epochs"] == 2
+    assert read_card(tmp_path / "m", Run).epochs == 2
     assert [path.name for path in tmp_path.rglob("*")] == ["m", "model.json"]
 
 
 def test_a_run_with_other_settings_does_not_take_up_a_checkpoint(tmp_path):
     stopped_run(tmp_path / "m", {"epochs": 2, "seed": 0})
     with pytest.raises(InputError, match="its training has not ended"):
-        read_card(tmp_path / "m")
+        read_card(tmp_path / "m", Card)
     with pytest.raises(InputError, match=r"differs in seed; .*--restart"):
         finished_run(tmp_path / "m", {"epochs": 2, "seed": 1})
     assert not finished_run(tmp_path / "m", {"epochs": 2, "seed": 1}, restart=True)
@@ -52,7 +56,7 @@ def test_what_is_no_model_is_never_replaced(tmp_path, write, name):
 def test_a_newer_model_asks_for_an_upgrade(tmp_path, write):
     write("model.json", json.dumps({"format": "corpustools-model", "version": 2}))
     with pytest.raises(InputError, match=r"version 2.*upgrade"):
-        read_card(tmp_path)
+        read_card(tmp_path, Card)
 
 
 def test_files_that_the_user_put_into_a_model_outlive_retraining(tmp_path, write):
@@ -87,5 +91,5 @@ def test_a_fault_while_a_model_takes_the_old_ones_place_leaves_that_as_it_was(tm
     monkeypatch.setattr(step, failing_the_second_time)
     with pytest.raises(OSError, match="No space"):
         finished_run(tmp_path / "m", {"epochs": 2})
-    assert read_card(tmp_path / "m")["epochs"] == 1
+    assert read_card(tmp_path / "m", Run).epochs == 1
     assert sorted(tmp_path.rglob("*.tsv")) == mine

@@ -10,7 +10,7 @@ from corpustools.training.schedule import Schedule
 torch = pytest.importorskip("torch")
 
 from corpustools.training import loop  # noqa: E402
-from corpustools.training.devices import Device  # noqa: E402
+from corpustools.training.loop import Device  # noqa: E402
 
 CPU = Device.choose("cpu")
 
@@ -52,8 +52,18 @@ def test_the_best_epoch_is_kept_and_patience_ends_the_run(tmp_path):
     assert weights(objective.network) == seen[1] != seen[3]
     log = [json.loads(line) for line in (tmp_path / "log.jsonl").read_text().splitlines()]
     assert [(line["epoch"], line["step"]) for line in log] == [(1, 2), (2, 4), (3, 6), (4, 8)]
-    lines = ElementTree.parse(tmp_path / "curve.svg").iter("{http://www.w3.org/2000/svg}polyline")
-    assert [len(line.get("points").split()) for line in lines] == [4, 3]
+    curve = ElementTree.parse(tmp_path / "curve.svg")
+    assert [len(curve.findall(f".//*[@id='{name}']//{{*}}use")) for name in ("loss", "score")] == [4, 3]
+
+
+def test_a_log_gives_the_same_curve_whatever_the_users_style():
+    import matplotlib
+
+    log = [{"epoch": 1, "loss": 0.5, "dev": {"f1": 0.25, "spearman": None}}]
+    with matplotlib.rc_context({"lines.linewidth": 9, "svg.hashsalt": None}):
+        styled = loop.learning_curve(log, 1)
+    assert styled == loop.learning_curve(log, 1)
+    assert {"f1", "spearman"} <= set(ElementTree.fromstring(styled).itertext())
 
 
 @pytest.mark.parametrize("stop_at", [4, 5, 7])
@@ -78,7 +88,7 @@ def test_a_batch_in_micro_batches_gives_the_update_of_the_whole(tmp_path):
     assert weights(parted.network) == pytest.approx(weights(whole.network), abs=1e-5)
 
 
-def test_progress_is_reported_by_step_and_the_callers_chance_is_left_alone(tmp_path):
+def test_progress_is_reported_by_step_and_the_callers_generator_is_left_alone(tmp_path):
     objective, before, steps = line_objective(dropout=0.5)[0], torch.get_rng_state(), []
     with collect_notes(lambda done, total: steps.append((done, total))):
         loop.fit(objective, Schedule(2, 4, 0.1), CPU, tmp_path)

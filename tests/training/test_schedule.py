@@ -1,13 +1,13 @@
 import pytest
 
 from corpustools import UsageError
-from corpustools.training.schedule import Schedule, micro_batches
+from corpustools.training.schedule import Schedule, checked_arguments, micro_batches
 
 
 def test_the_rate_rises_and_falls_in_a_line():
     schedule = Schedule(epochs=1, batch_size=1, learning_rate=1, warmup=2)
-    assert [schedule.share(step, 6) for step in range(6)] == [0.5, 1, 1, 0.75, 0.5, 0.25]
-    assert Schedule(1, 1, 1, decay=False).share(5, 6) == 1
+    assert [schedule.rate_factor(step, 6) for step in range(6)] == [0.5, 1, 1, 0.75, 0.5, 0.25]
+    assert Schedule(1, 1, 1, decay=False).rate_factor(5, 6) == 1
 
 
 def test_batches_hold_each_example_once_and_are_of_about_one_length():
@@ -25,5 +25,5 @@ def test_micro_batches_stay_within_the_budget_and_a_long_example_goes_alone():
 
 @pytest.mark.parametrize("setting", [{"epochs": 0}, {"learning_rate": float("nan")}, {"warmup": -1}, {"seed": -1}])
 def test_a_setting_that_makes_no_sense_is_refused_by_its_flag(setting):
-    with pytest.raises(UsageError, match="--" + next(iter(setting)).replace("_", "-")):
+    with pytest.raises(UsageError, match="--" + next(iter(setting)).replace("_", "-")), checked_arguments():
         Schedule(**{"epochs": 1, "batch_size": 1, "learning_rate": 1} | setting)

@@ -1,29 +1,110 @@
-"""Bridging resolution: a score for every candidate pair, from a baseline or a trained model."""
+"""Bridging resolution: a score for every candidate pair, the baselines, and `train_bridging`."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ... import notes
 from ...candidates import candidate_pairs
-from ...corpus import Corpus
+from ...corpus import Corpus, CorpusLike, as_corpus
 from ...corpus.passages import addressed_documents
 from ...errors import InputError, UsageError
+from ...files import PathLike
 from ...link import links
 from ...model.address import NULL
 from ...tables.rows import LINK_COLUMNS, Row, Rows
-from ...tables.sources import TableLike, read_table
-from ...training import require_torch
-from ...training.entries import entry
-from ...training.folder import CARD, read_card
-from .features import Tree, unit_name
+from ...tables.sources import TableLike, as_list, read_table
+from ...training import require_extra
+from ..base import Options
+from .features import Tree
 from .pairs import Floats, Instance, Pieces, read_instances
 
+TASK = "bridging"
+Score = Callable[[Sequence[Instance]], Floats]
 Choose = Callable[[Tree, Pieces, list[Pieces]], Pieces | None]
+_DOCUMENTS_AT_ONCE = 128
+_ANSWER_COLUMNS = ("relation", "selected", "best", "workers", "votes")
+
+
+@dataclass(frozen=True)
+class PairResolver:
+    """A bridging resolver. `score` gives each instance's pairs their scores in turn, from 0 to 1.
+
+    `max_distance` is that of a model's training pairs.
+    """
+
+    score: Score
+    max_distance: int | None = None
+
+    def predict(self, corpus: Corpus, options: Options) -> Rows:
+        if options.pairs is not None:
+            if options.max_distance is not None:
+                raise UsageError("--pairs lists the pairs already; give --max-distance to corpustools pairs")
+            return _listed(self.score, corpus, options.pairs)
+        distance = options.max_distance
+        if distance is None and (distance := self.max_distance) is not None:
+            notes.remark(f"--max-distance is {distance}, as in the model's training pairs")
+        return Rows((*LINK_COLUMNS, "score"), _scored(self.score, _candidates(corpus, distance)))
+
+
+def _candidates(corpus: Corpus, max_distance: int | None) -> Iterator[Instance]:
+    work = partial(candidate_pairs, max_distance=max_distance)
+    for document, rows in addressed_documents(corpus, work, slice(1, 3)):
+        if rows:
+            yield Instance.of(document, [(row[1], row[2]) for row in rows])
+
+
+def _listed(score: Score, corpus: Corpus, pairs: TableLike) -> Rows:
+    """The table's rows in its order. Its own columns pass through, but for what other steps said of a pair."""
+    table = read_table(pairs)
+    table.require("antecedent")
+    (instances,) = read_instances(corpus, [(table, links.anaphors(table), links.antecedents(table))])
+    scored = _scored(score, iter(instances))
+    found: dict[int, Row] = {}
+    for done, instance in enumerate(instances, 1):
+        found.update(zip(instance.rows, islice(scored, len(instance.rows)), strict=True))
+        notes.progress(done, len(instances))
+    rows = sorted(found)
+    ours = {table.find(name) for name in (*LINK_COLUMNS, "score", *_ANSWER_COLUMNS)}
+    own = links.passed_through(table.take(rows), [name for name in table.columns if name not in ours])
+    extras = own.rows if own.columns else [()] * len(rows)
+    joined = ((*found[row][:-1], *extra, found[row][-1]) for row, extra in zip(rows, extras, strict=True))
+    return Rows((*LINK_COLUMNS, *own.columns, "score"), joined, own.types)
+
+
+def _scored(score: Score, asked: Iterator[Instance]) -> Iterator[Row]:
+    while instances := list(islice(asked, _DOCUMENTS_AT_ONCE)):
+        scores = iter(score(instances).tolist())
+        for instance in instances:
+            document = instance.document
+            shown = {
+                end: (end, "") if isinstance(end, str) else (document.address(end), document.text(end))
+                for end in {end for pair in instance.pairs for end in pair}
+            }
+            for anaphor, other in instance.pairs:
+                addresses, texts = zip(shown[anaphor], shown[other], strict=True)
+                yield (document.id, *addresses, *texts, float(f"{next(scores):.10g}"))
+
+
+def baseline(choose: Choose, *, needs_dependencies: bool = False) -> PairResolver:
+    """A resolver that gives 1 to the candidate that `choose` picks, or else to `[NULL]`, and 0 to the others."""
+
+    def scores(instance: Instance) -> list[bool]:
+        document, tree = instance.document, Tree.of(instance.document)
+        if needs_dependencies and not tree.is_parsed:
+            raise InputError(f"this baseline needs dependencies, and {document.id} has none", document.path)
+        candidates: dict[Pieces, list[Pieces]] = {anaphor: [] for anaphor, _ in instance.pairs}
+        for anaphor, other in instance.pairs:
+            if not isinstance(other, str):
+                candidates[anaphor].append(other)
+        chosen = {anaphor: choose(tree, anaphor, listed) or NULL for anaphor, listed in candidates.items()}
+        return [chosen[anaphor] == other for anaphor, other in instance.pairs]
+
+    return PairResolver(lambda instances: np.concatenate([scores(own) for own in instances], dtype=np.float64))
 
 
 def always_null(tree: Tree, anaphor: Pieces, candidates: list[Pieces]) -> None:
@@ -50,119 +131,113 @@ def syntactic_dependent(tree: Tree, anaphor: Pieces, candidates: list[Pieces]) -
     return min(modifiers)[1] if modifiers else None
 
 
-BASELINES: dict[str, Choose] = {"null": always_null, "nearest": nearest_noun, "dependent": syntactic_dependent}
+def train_bridging(
+    corpus: CorpusLike,
+    train: TableLike | Sequence[TableLike],
+    dev: TableLike,
+    output: PathLike,
+    *,
+    encoder: PathLike | None = None,
+    preset: str = "expert",
+    loss: str | None = None,
+    epochs: int | None = None,
+    learning_rate: float | None = None,
+    warmup: int | None = None,
+    batch_size: int = 32,
+    weight_decay: float = 0.01,
+    eps: float = 1e-8,
+    features: bool = False,
+    hidden: int = 1024,
+    scorer_rate: float | None = None,
+    scorer_epochs: int = 0,
+    scorer_dropout: float = 0.0,
+    layers: int | None = None,
+    dropout: float | None = None,
+    freeze_embeddings: bool = False,
+    max_length: int | None = None,
+    spaced: bool | None = None,
+    seed: int = 0,
+    seeds: int = 1,
+    device: str = "auto",
+    precision: str = "auto",
+    restart: bool = False,
+) -> dict[str, Any]:
+    """Train the bridging model of Ueda and Kurohashi (2022). It needs the extra `train`.
 
+    After a kill, the same call goes on from its last checkpoint.
 
-def baseline_scores(choose: Choose, instances: Sequence[Instance]) -> Floats:
-    """1 for the pair that is chosen and 0 for the others, for each instance's pairs in turn."""
-    scores: list[bool] = []
-    for instance in instances:
-        document, tree = instance.document, Tree.of(instance.document)
-        if choose is syntactic_dependent and not tree.is_parsed:
-            raise InputError(f"this baseline needs dependencies, and {document.id} has none", document.path)
-        candidates: dict[Pieces, list[Pieces]] = {anaphor: [] for anaphor, _ in instance.pairs}
-        for anaphor, other in instance.pairs:
-            if not isinstance(other, str):
-                candidates[anaphor].append(other)
-        chosen = {anaphor: choose(tree, anaphor, listed) or NULL for anaphor, listed in candidates.items()}
-        scores += [chosen[anaphor] == other for anaphor, other in instance.pairs]
-    return np.array(scores, dtype=np.float64)
+    Args:
+        corpus: The corpus that the tables point into.
+        train: One table or several, of pairs with a gold `score`, as `essentiality` makes them.
+        dev: Such a table, which picks the best epoch and calibrates the scores.
+        output: The model folder to write.
+        encoder: A Hugging Face name or a folder. The default is the paper's for KNP, and else RoBERTa.
+        preset: The paper's values for the next four: `expert`, `crowd`, `both-ranking` or `both-mse`.
+        loss: `ranking` or `mse`, which are the paper's, or `logistic`.
+        epochs: Passes over the data.
+        learning_rate: The rate at its peak.
+        warmup: Steps up to the peak.
+        batch_size: Documents a step.
+        weight_decay: AdamW's weight decay.
+        eps: AdamW's epsilon.
+        features: Add distance, dependency and particle features.
+        hidden: The pair scorer's size.
+        scorer_rate: The new weights' learning rate, if it is not `learning_rate`.
+        scorer_epochs: First train the scorer alone for so many epochs.
+        scorer_dropout: Dropout on the scorer's input.
+        layers: Keep only so many of the encoder's lowest layers.
+        dropout: Dropout in the encoder, if it is not the encoder's own.
+        freeze_embeddings: Leave the word embeddings as they are.
+        max_length: A window's sub-words. The default is the encoder's, up to 512.
+        spaced: Whether the encoder gets a space between words. By default only the paper's does.
+        seed: The seed of the first run.
+        seeds: How many runs to train, from `seed` up. The model's scores are their mean.
+        device: `auto`, `cpu`, `cuda` or `cuda:N`.
+        precision: `auto`, `fp32`, `bf16` or `fp16`.
+        restart: Give up an unfinished run, in place of going on with it.
 
+    Returns:
+        The figures on `dev`. `runs` has each seed's, and `dev` has each metric's `mean` and `ci`, its 95% interval
+        over the seeds.
 
-Score = Callable[[Sequence[Instance]], Floats]
-_DOCUMENTS_AT_ONCE = 128
-_VERDICTS = ("relation", "selected", "best", "workers", "votes")
+    Example:
+        >>> gold = corpustools.essentiality("japanese", pairs=corpustools.pairs("japanese", specials=True))
+        >>> result = corpustools.train_bridging("japanese", gold, gold, "model", epochs=2)  # doctest: +SKIP
+    """
+    require_extra(to_train=True)
+    from ...training.loop import Device
+    from ...training.schedule import Schedule, checked_arguments
+    from .model import Settings
+    from .training import preset_with, train_seeds
 
-
-def _trained_scores(folder: Path, card: Mapping[str, Any], device: str) -> Score:
-    """The scores of a folder's model. If it holds several seeds, their mean."""
-    require_torch("a trained model")
-    from ...training.devices import Device
-    from .model import BridgingModel
-
-    where = Device.choose(device)
-    members = [folder / Path(name).name for name in entry(card, "members", list[str], folder / CARD, [])]
-    if members:
-        notes.remark(f"each score is the mean of {len(members)} seeds; for one alone, name {members[0]}")
-    models = [BridgingModel.load(own, read_card(own)) for own in members or [folder]]
-
-    def score(instances: Sequence[Instance]) -> Floats:
-        first = models[0].scores(instances, where)
-        with notes.collect_notes():  # the same documents, counted once
-            return np.mean([first, *(model.scores(instances, where) for model in models[1:])], axis=0)
-
-    return score
-
-
-def predict_trained(
-    folder: Path,
-    card: Mapping[str, Any],
-    device: str,
-    corpus: Corpus,
-    pairs: TableLike | None,
-    max_distance: int | None,
-) -> Rows:
-    """A model is asked about the kind of unit, and by default the distances, that it was trained on."""
-    units = entry(card, "data.train.units", str | None, folder / CARD)
-    score = partial(_checked, _trained_scores(folder, card, device), units)
-    if pairs is None and max_distance is None:
-        max_distance = entry(card, "data.train.max_distance", int | None, folder / CARD)
-        if max_distance is not None:
-            notes.remark(f"--max-distance is {max_distance}, as in the model's training pairs")
-    return predict_bridging(score, corpus, pairs, max_distance)
-
-
-def predict_bridging(score: Score, corpus: Corpus, pairs: TableLike | None, max_distance: int | None) -> Rows:
-    if pairs is not None:
-        if max_distance is not None:
-            raise UsageError("--pairs lists the pairs already; give --max-distance to corpustools pairs")
-        return _listed(score, corpus, pairs)
-    return Rows((*LINK_COLUMNS, "score"), _scored(score, _candidates(corpus, max_distance)))
-
-
-def _checked(score: Score, units: str | None, instances: Sequence[Instance]) -> Floats:
-    for instance in instances:
-        if units and (own := unit_name(instance.document)) != units:
-            raise InputError(
-                f"the model was trained on {units}, and this corpus has {own}", instance.document.path
-            )
-    return score(instances)
-
-
-def _candidates(corpus: Corpus, max_distance: int | None) -> Iterator[Instance]:
-    work = partial(candidate_pairs, max_distance=max_distance)
-    for document, rows in addressed_documents(corpus, work, slice(1, 3)):
-        if rows:
-            yield Instance.of(document, [(row[1], row[2]) for row in rows])
-
-
-def _listed(score: Score, corpus: Corpus, pairs: TableLike) -> Rows:
-    """The table's rows in its order. Its own columns pass through, but for what other steps said of a pair."""
-    table = read_table(pairs)
-    table.require("antecedent")
-    (instances,) = read_instances(corpus, [(table, links.anaphors(table), links.antecedents(table))])
-    scored = _scored(score, iter(instances))
-    found: dict[int, Row] = {}
-    for done, instance in enumerate(instances, 1):
-        found.update(zip(instance.rows, islice(scored, len(instance.rows)), strict=True))
-        notes.progress(done, len(instances))
-    rows = sorted(found)
-    ours = {table.find(name) for name in (*LINK_COLUMNS, "score", *_VERDICTS)}
-    own = links.passed_through(table.take(rows), [name for name in table.columns if name not in ours])
-    extras = own.rows if own.columns else [()] * len(rows)
-    joined = ((*found[row][:-1], *extra, found[row][-1]) for row, extra in zip(rows, extras, strict=True))
-    return Rows((*LINK_COLUMNS, *own.columns, "score"), joined, own.types)
-
-
-def _scored(score: Score, asked: Iterator[Instance]) -> Iterator[Row]:
-    while instances := list(islice(asked, _DOCUMENTS_AT_ONCE)):
-        scores = iter(score(instances).tolist())
-        for instance in instances:
-            document = instance.document
-            shown = {
-                end: (end, "") if isinstance(end, str) else (document.address(end), document.text(end))
-                for end in {end for pair in instance.pairs for end in pair}
-            }
-            for anaphor, other in instance.pairs:
-                addresses, texts = zip(shown[anaphor], shown[other], strict=True)
-                yield (document.id, *addresses, *texts, float(f"{next(scores):.10g}"))
+    if seeds < 1:
+        raise UsageError("--seeds must be 1 or more")
+    pace = preset_with(preset, loss=loss, epochs=epochs, learning_rate=learning_rate, warmup=warmup)
+    with checked_arguments():
+        settings = Settings(
+            encoder=str(encoder or ""),
+            loss=pace.pop("loss"),
+            features=features,
+            hidden=hidden,
+            scorer_rate=scorer_rate,
+            scorer_epochs=scorer_epochs,
+            scorer_dropout=scorer_dropout,
+            layers=layers,
+            dropout=dropout,
+            freeze_embeddings=freeze_embeddings,
+            max_length=max_length,
+        )
+        first = Schedule(batch_size=batch_size, weight_decay=weight_decay, eps=eps, seed=seed, **pace)
+        schedules = [replace(first, seed=first.seed + number) for number in range(seeds)]
+    return train_seeds(
+        as_corpus(corpus),
+        as_list(train),
+        dev,
+        output,
+        settings=settings,
+        schedules=schedules,
+        device=Device.choose(device, precision),
+        spaced=spaced,
+        fit_warmup=warmup is None,
+        restart=restart,
+    )

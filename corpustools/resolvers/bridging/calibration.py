@@ -1,14 +1,16 @@
-"""From a network's outputs to scores from 0 to 1.
+"""Calibration, which turns a network's outputs into scores from 0 to 1.
 
 The ranking loss only orders one anaphor's antecedents, so a pair is measured against the anaphor's `[NULL]` and
 its best other antecedent. The order of an anaphor's other antecedents never changes.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import FiniteFloat
+from pydantic.dataclasses import dataclass
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
@@ -17,7 +19,10 @@ from .pairs import Floats
 
 
 class Outputs(NamedTuple):
-    """For each pair: its anaphor's number, whether it is `[NULL]`, and its output with the two that it meets."""
+    """A network's outputs, a row a pair.
+
+    `anaphor` numbers its anaphor. `measures` are its own output, that of `[NULL]`, and the anaphor's best other.
+    """
 
     anaphor: NDArray[np.int64]
     null: NDArray[np.bool_]
@@ -35,13 +40,16 @@ class Outputs(NamedTuple):
         return Outputs(self.anaphor[rows], self.null[rows], self.measures[rows])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, config={"extra": "forbid"})
 class Calibration:
-    """A pair scores σ(z + bias), z weighing its three measures. `[NULL]` scores σ(null_bias - z) of the best."""
+    """A logistic model of a pair's three measures, whose weighted sum is z.
 
-    weights: tuple[float, float, float]
-    bias: float
-    null_bias: float
+    A pair scores σ(z + bias), and `[NULL]` scores σ(null_bias - z) of its anaphor's best other pair.
+    """
+
+    weights: tuple[FiniteFloat, FiniteFloat, FiniteFloat]
+    bias: FiniteFloat
+    null_bias: FiniteFloat
 
     def scores(self, outputs: Outputs) -> Floats:
         z = outputs.measures @ np.array(self.weights)
@@ -64,7 +72,7 @@ class Calibration:
 
 
 def _regression(measures: Floats, gold: Floats) -> list[float]:
-    """The weights, then the bias. A light penalty keeps them finite where dev data is told apart perfectly."""
+    """A logistic regression's weights, then its bias. A light penalty keeps them finite on separable data."""
     centre = measures.mean(axis=0)
     inputs = np.column_stack([measures - centre, np.ones(len(gold))])
 

@@ -1,94 +1,95 @@
-"""`train bridging`: reading and checking the data, and one run for each seed."""
+"""Training the bridging model: the presets, reading and checking the data, and one run for each seed."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
 
 from ... import notes
-from ...corpus import Corpus, CorpusLike, as_corpus
+from ...corpus import Corpus
 from ...errors import InputError, UsageError
-from ...evaluation import THRESHOLD, ScoredPairs, read_gold
+from ...evaluation import THRESHOLD, ScoredPairs, bridging_metrics, read_gold
 from ...files import PathLike
 from ...model.address import NULL
 from ...model.bridging import base_phrases
+from ...model.document import Document
 from ...statistics import mean_with_interval
-from ...tables.sources import TableLike, as_list
-from ...training import require_torch
-from ...training.folder import CARD, building, read_card, write_card
+from ...tables.sources import TableLike
+from ...training.folder import CARD, WEIGHTS, Card, building, fingerprint, read_card, write_card
+from ...training.loop import Device, Figures, Objective, fit, infer, seeded
 from ...training.schedule import Schedule
-from .pairs import Instance, read_instances
-from .settings import JAPANESE_ENCODER, OTHER_ENCODER, PRESETS, TASK, Preset, Settings
+from ...training.weights import load_weights, save_weights
+from . import TASK
+from .calibration import Calibration, Outputs
+from .examples import Example, note_coverage
+from .features import Tree, features_of, unit_name, vocabulary_of
+from .model import BridgingModel, BridgingNetwork, Settings, outputs_of, summed_loss
+from .pairs import Floats, Instance, read_instances
 
-if TYPE_CHECKING:
-    from .fitting import Data
+JAPANESE_ENCODER = "nlp-waseda/roberta-base-japanese"
+OTHER_ENCODER = "FacebookAI/roberta-base"
+PRESETS: dict[str, dict[str, Any]] = {  # the paper's tables 7 to 10
+    "expert": {"loss": "ranking", "epochs": 20, "learning_rate": 2e-4, "warmup": 160},
+    "crowd": {"loss": "mse", "epochs": 28, "learning_rate": 1e-4, "warmup": 180},
+    "both-ranking": {"loss": "ranking", "epochs": 16, "learning_rate": 1e-4, "warmup": 240},
+    "both-mse": {"loss": "mse", "epochs": 20, "learning_rate": 5e-5, "warmup": 280},
+}
+CRITERION = "pooled_ap"  # what the paper's authors tuned on
+_SCORER_ALONE: dict[str, Any] = {"batch_size": 16, "learning_rate": 1e-3, "warmup": 50}
+Labelled = Sequence[tuple[Instance, Floats]]
 
 
-def train_bridging(
-    corpus: CorpusLike,
-    train: TableLike | Sequence[TableLike],
+@dataclass(frozen=True)
+class Data:
+    """The instances of training and of dev, each with its pairs' gold scores."""
+
+    train: Labelled
+    dev: Labelled
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        return {"train": _summary(self.train), "dev": _summary(self.dev)}
+
+
+def _summary(labelled: Labelled) -> dict[str, Any]:
+    instances = [instance for instance, _ in labelled]
+    return {
+        "documents": len({instance.document.id for instance in instances}),
+        "pairs": sum(len(instance.pairs) for instance in instances),
+        "max_distance": max(instance.max_distance for instance in instances),
+        "units": unit_name(instances[0].document),
+        "fingerprint": fingerprint((_content(q.document), q.pairs, gold.tolist()) for q, gold in labelled),
+    }
+
+
+def _content(document: Document) -> object:
+    """All of a document that a model may read."""
+    return document.id, [sentence.text() for sentence in document.sentences], Tree.of(document).units
+
+
+def train_seeds(
+    corpus: Corpus,
+    train: list[TableLike],
     dev: TableLike,
     output: PathLike,
     *,
-    encoder: PathLike | None = None,
-    preset: str = "expert",
-    loss: str | None = None,
-    epochs: int | None = None,
-    learning_rate: float | None = None,
-    warmup: int | None = None,
-    batch_size: int = 32,
-    weight_decay: float = 0.01,
-    eps: float = 1e-8,
-    features: bool = False,
-    hidden: int = 1024,
-    scorer_rate: float | None = None,
-    scorer_epochs: int = 0,
-    scorer_dropout: float = 0.0,
-    layers: int | None = None,
-    dropout: float | None = None,
-    freeze_embeddings: bool = False,
-    max_length: int | None = None,
-    spaced: bool | None = None,
-    seed: int = 0,
-    seeds: int = 1,
-    device: str = "auto",
-    precision: str = "auto",
-    restart: bool = False,
+    settings: Settings,
+    schedules: list[Schedule],
+    device: Device,
+    spaced: bool | None,
+    fit_warmup: bool,
+    restart: bool,
 ) -> dict[str, Any]:
-    """Train a bridging model into the folder `output`, and return its figures on `dev`.
-
-    The arguments are the command's flags. The result has a line for each seed under `runs`, and under `dev` each
-    metric's `mean` and `ci`, its 95% interval over the seeds.
-    """
-    chosen = _preset(preset, loss=loss, epochs=epochs, learning_rate=learning_rate, warmup=warmup)
-    schedule = Schedule(
-        chosen.epochs, batch_size, chosen.learning_rate, chosen.warmup, weight_decay=weight_decay, eps=eps
-    )
-    if seeds < 1:
-        raise UsageError("--seeds must be 1 or more")
-    schedules = [replace(schedule, seed=number) for number in range(seed, seed + seeds)]
-    settings = Settings(
-        encoder="",  # its default depends on the corpus, and the other settings are checked before that is read
-        loss=chosen.loss,
-        features=features,
-        hidden=hidden,
-        scorer_rate=scorer_rate,
-        scorer_epochs=scorer_epochs,
-        scorer_dropout=scorer_dropout,
-        layers=layers,
-        dropout=dropout,
-        freeze_embeddings=freeze_embeddings,
-        max_length=max_length,
-    )
-    require_torch("training")
-    from ...training.devices import Device
-    from .fitting import train_one
-
-    where = Device.choose(device, precision)
-    data = _read(as_corpus(corpus), as_list(train), dev)
-    name = str(encoder or (JAPANESE_ENCODER if base_phrases(data.train[0][0].document) else OTHER_ENCODER))
-    settings = replace(settings, encoder=name, spaced=_wants_spaces(name) if spaced is None else spaced)
-    if warmup is None:
+    """Train a model for each schedule's seed. The defaults that depend on the data are set here."""
+    data, seeds = _read(corpus, train, dev), len(schedules)
+    encoder = settings.encoder or (JAPANESE_ENCODER if base_phrases(data.train[0][0].document) else OTHER_ENCODER)
+    settings = replace(settings, encoder=encoder, spaced=_wants_spaces(encoder) if spaced is None else spaced)
+    if fit_warmup:
         schedules = [_with_fitting_warmup(own, len(data.train)) for own in schedules]
     plan = {**asdict(settings), **asdict(schedules[0]), "seeds": seeds, **data.summary}
     with building(output, plan, restart=restart) as draft:
@@ -96,49 +97,46 @@ def train_bridging(
         for number, (own, folder) in enumerate(zip(schedules, folders, strict=True)):
             if not (folder / CARD).exists():
                 with notes.share_of_progress(number, seeds):
-                    train_one(data, settings, own, where, folder, number == 0)
+                    _train_seed(data, settings, own, device, folder, number == 0)
         result = _result(folders)
         if seeds > 1:
-            write_card(
-                draft, TASK, {"members": [folder.name for folder in folders], "data": data.summary, **result}
-            )
+            write_card(draft, TASK, {"members": [own.name for own in folders], "data": data.summary, **result})
     notes.remark("the epoch and the thresholds were chosen on --dev, so report figures from other documents")
     return result
 
 
 def _with_fitting_warmup(schedule: Schedule, examples: int) -> Schedule:
-    """The presets are for thousands of documents. With a few, their warm-up would outlast the run."""
+    """The schedule with a warm-up of at most a fifth of the run. The presets are for thousands of documents."""
     most = schedule.epochs * -(-examples // schedule.batch_size) // 5
     if schedule.warmup > most:
         notes.remark(f"the preset's warm-up is cut to {most} steps, a fifth of this run")
     return replace(schedule, warmup=min(schedule.warmup, most))
 
 
-def _preset(name: str, **given: Any) -> Preset:
+def preset_with(name: str, **given: Any) -> dict[str, Any]:
+    """A preset's values, but for those that are given and not `None`."""
     if name not in PRESETS:
         raise UsageError(f"no preset is called {name!r}; choose among {', '.join(PRESETS)}")
-    return PRESETS[name]._replace(**{key: value for key, value in given.items() if value is not None})
+    return PRESETS[name] | {key: value for key, value in given.items() if value is not None}
 
 
 def _wants_spaces(encoder: str) -> bool:
-    """The paper's encoder and its kin were trained on text that Juman++ had cut into words."""
+    """Whether an encoder was trained on text that Juman++ had cut into words, as the paper's was."""
     return "roberta-base-japanese" in encoder or "roberta-large-japanese" in encoder
 
 
-def _read(corpus: Corpus, train: list[TableLike], dev: TableLike) -> "Data":
-    from .fitting import Data
-
+def _read(corpus: Corpus, train: list[TableLike], dev: TableLike) -> Data:
     if not train:
         raise UsageError("name a table to train on with --train")
     golds = [read_gold(table) for table in (*train, dev)]
     asked = read_instances(corpus, [(gold.table, gold.anaphors, gold.antecedents) for gold in golds])
     for gold, instances in zip(golds, asked, strict=True):
         _check(gold, instances)
-    *taught, tested = (
+    *trained, tested = (
         [(instance, gold.scores[instance.rows]) for instance in instances]
         for gold, instances in zip(golds, asked, strict=True)
     )
-    data = Data([one for answered in taught for one in answered], tested)
+    data = Data([one for labelled in trained for one in labelled], tested)
     if shared := {q.document.id for q, _ in data.train} & {q.document.id for q, _ in data.dev}:
         notes.count("dev documents that are also trained on, which flatters the dev figures", len(shared))
     return data
@@ -155,11 +153,91 @@ def _check(gold: ScoredPairs, instances: list[Instance]) -> None:
         raise InputError("no pair but [NULL] scores 7/16 or more, so there is no link to find", gold.table.name)
 
 
+class _RunCard(Card):
+    schedule: Schedule
+    epoch: int
+    dev: dict[str, float | None]
+
+
 def _result(folders: list[Path]) -> dict[str, Any]:
-    cards = [read_card(folder) for folder in folders]
-    runs = [{"seed": card["schedule"]["seed"], "epoch": card["epoch"], **card["dev"]} for card in cards]
-    figures = {key: [run[key] for run in runs] for key in cards[0]["dev"]}
+    cards = [read_card(folder, _RunCard) for folder in folders]
+    runs = [{"seed": card.schedule.seed, "epoch": card.epoch, **card.dev} for card in cards]
+    figures = {key: [run[key] for run in runs] for key in cards[0].dev}
     return {
         "runs": runs,
         "dev": {key: mean_with_interval(own, -1 if key == "spearman" else 0) for key, own in figures.items()},
     }
+
+
+def _train_seed(
+    data: Data, settings: Settings, schedule: Schedule, device: Device, folder: Path, first: bool
+) -> None:
+    """Train one seed into its folder. Only the `first` of several says what it found in the data."""
+    named = (names for instance, _ in data.train for names in features_of(instance))
+    vocabulary = vocabulary_of(named) if settings.features else []
+    with seeded(schedule.seed):
+        model = BridgingModel.new(settings, vocabulary)
+    train, dev = ([model.preprocessor.example(*one) for one in labelled] for labelled in (data.train, data.dev))
+    if first:
+        names = (instance.document.id for instance, _ in (*data.train, *data.dev))
+        note_coverage(dict(zip(names, (*train, *dev), strict=True)).values())
+    network = model.network
+    if settings.scorer_epochs:
+        alone = replace(schedule, epochs=settings.scorer_epochs, **_SCORER_ALONE)
+        _train_scorer(network, train, dev, alone, device, folder / "scorer")
+    objective = Objective(
+        network,
+        train,
+        lambda examples: summed_loss(network(examples), examples),
+        lambda: _figures(dev, model.outputs(dev, device)),
+        CRITERION,
+        dict.fromkeys(("scorer.", "specials"), settings.scorer_rate) if settings.scorer_rate else {},
+    )
+    best = fit(objective, schedule, device, folder)
+    (folder / "scorer" / WEIGHTS).unlink(missing_ok=True)
+    notes.remark(f"seed {schedule.seed}: kept epoch {best['epoch']} of {schedule.epochs}")
+    record = {"schedule": asdict(schedule), "device": device.place.type, "precision": device.precision}
+    record |= {"data": data.summary, "epoch": best["epoch"], "dev": best["dev"]}
+    model.calibrated(model.outputs(dev, device), _gold(dev)).save(folder, record)
+
+
+def _train_scorer(
+    network: BridgingNetwork,
+    train: list[Example],
+    dev: list[Example],
+    schedule: Schedule,
+    device: Device,
+    folder: Path,
+) -> None:
+    """Train the scorer alone, on vectors that are computed once. An epoch costs a few percent of a whole one."""
+    scorer = network.scorer
+    if (folder / WEIGHTS).exists():
+        load_weights(scorer, folder)
+        return
+
+    def slots(examples: list[Example]) -> Sequence[Tensor]:
+        return network.slots(examples).split([len(example.slots) for example in examples])
+
+    vectors = dict(zip([*train, *dev], infer(network, [*train, *dev], slots, device), strict=True))
+    scorer.standardise(torch.cat([vectors[example] for example in train]))
+
+    def scores(examples: list[Example]) -> Sequence[Tensor]:
+        return scorer(torch.cat([vectors[example] for example in examples]).to(device.place), examples)
+
+    def evaluate() -> Figures:
+        return _figures(dev, outputs_of(dev, infer(scorer, dev, scores, device)))
+
+    objective = Objective(
+        scorer, train, lambda examples: summed_loss(scores(examples), examples), evaluate, CRITERION
+    )
+    fit(objective, schedule, device, folder)
+    save_weights(scorer, folder)
+
+
+def _gold(examples: list[Example]) -> Floats:
+    return np.concatenate([example.gold for example in examples])
+
+
+def _figures(examples: list[Example], outputs: Outputs) -> Figures:
+    gold = _gold(examples)
+    return bridging_metrics(outputs.anaphor, outputs.null, gold, Calibration.fitted(outputs, gold).scores(outputs))

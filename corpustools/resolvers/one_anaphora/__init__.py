@@ -1,34 +1,71 @@
-"""One-anaphora resolution (Khullar et al. 2020, section 5): detecting anaphors, and selecting antecedents."""
+"""One-anaphora resolution: a link for each anaphor, the baselines, and `train_one_anaphora`.
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+As in Khullar et al. (2020, section 5), a resolver first detects the anaphors, and then selects their antecedents.
+"""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 from ... import notes
-from ...corpus import Corpus
+from ...corpus import Corpus, CorpusLike, as_corpus
 from ...corpus.passages import addressed_rows
+from ...errors import UsageError
+from ...files import PathLike
 from ...model.document import Document
 from ...tables.rows import Row, Rows
-from ...training import require_torch
+from ...tables.sources import TableLike, as_list
+from ...training import require_extra
+from ..base import Options
 from .cues import SELECTION_WEIGHTS, Cues, none_cues, noun_cues
-from .occurrences import COLUMNS, Occurrence, Prediction, Resolver, link, occurrences
+from .occurrences import COLUMNS, Occurrence, Prediction, link, occurrences
 
+TASK = "one-anaphora"
+Resolve = Callable[[Sequence[Occurrence]], list[Prediction]]
 _REJECTED = Prediction(0.0, {})
+_AT_ONCE = 256
+
+
+@dataclass(frozen=True)
+class OneResolver:
+    """A one-anaphora resolver. `resolve` gives a prediction for each occurrence of *one*."""
+
+    resolve: Resolve
+
+    def predict(self, corpus: Corpus, options: Options) -> Rows:
+        if options.pairs is not None or options.max_distance is not None:
+            raise UsageError("--pairs and --max-distance are for bridging, and this model resolves one-anaphora")
+        return Rows(COLUMNS, self._links(corpus))
+
+    def _links(self, corpus: Corpus) -> Iterator[Row]:
+        found = (row[0] for row in addressed_rows(corpus, _addressed, slice(1, 2)))
+        notes.count("anaphors", 0, even_zero=True)
+        while ones := list(islice(found, _AT_ONCE)):
+            rows = [link(one, own) for one, own in zip(ones, self.resolve(ones), strict=True) if own.accepts]
+            notes.count("anaphors", len(rows))
+            notes.count("anaphors with no antecedent", sum(not row[2] for row in rows))
+            notes.count("other uses of one", len(ones) - len(rows))
+            yield from rows
+
+
+def _addressed(document: Document) -> list[Row]:
+    """Each occurrence, with an address in each sentence that its row may point into."""
+    return [
+        (one, " ".join(one.address(range(at, at + 1)) for at, word in enumerate(one.words) if not word.place))
+        for one in occurrences(document)
+    ]
 
 
 def builtin(ones: Sequence[Occurrence]) -> list[Prediction]:
-    """The best noun by recency, countability and parallel structure, or none."""
+    """The baseline that gives a template's match the best noun by recency, countability and parallels, or none."""
     return [Prediction(1.0, _margins(one)) if one.template else _REJECTED for one in ones]
 
 
 def nearest_noun(ones: Sequence[Occurrence]) -> list[Prediction]:
-    """The last noun before the anaphor's own phrase."""
+    """The baseline that gives a template's match the last noun before its own phrase."""
     return [Prediction(1.0, _nearest(one)) if one.template else _REJECTED for one in ones]
-
-
-BASELINES: dict[str, Resolver] = {"builtin": builtin, "nearest-noun": nearest_noun}
 
 
 def _margins(one: Occurrence) -> dict[int, float]:
@@ -41,43 +78,97 @@ def _weighed(cues: Cues) -> float:
 
 
 def _nearest(one: Occurrence) -> dict[int, float]:
-    """Each earlier noun beats none, and is as good as sure against those before it."""
+    """Margins by which each earlier noun beats none, and is as good as sure against those before it."""
     return {at: 20.0 * rank for rank, at in enumerate(one.nouns, 1) if at < one.at}
 
 
-_AT_ONCE = 256
+def train_one_anaphora(
+    corpus: CorpusLike,
+    train: TableLike | Sequence[TableLike],
+    output: PathLike,
+    *,
+    model: str = "cloze",
+    folds: int | None = None,
+    augment: int = 0,
+    negatives: str | None = None,
+    vectors: PathLike | None = None,
+    hidden: int | None = None,
+    encoder: PathLike | None = None,
+    layers: int | None = None,
+    max_length: int | None = None,
+    epochs: int | None = None,
+    patience: int | None = None,
+    batch_size: int | None = None,
+    learning_rate: float | None = None,
+    base: int = 0,
+    inclusive: bool = False,
+    unlisted: str | None = None,
+    seed: int = 0,
+    device: str = "auto",
+    precision: str = "auto",
+    restart: bool = False,
+) -> dict[str, Any]:
+    """Train the detection of one-anaphors and the selection of their antecedents. It needs the extra `train`.
 
+    An argument that is `None` has the model's own default. After a kill, the same call goes on where it was.
 
-def trained_resolver(folder: Path, card: Mapping[str, Any], device: str) -> Resolver:
-    require_torch("a trained model")
-    from ...training.devices import Device
-    from .model import Model
+    Args:
+        corpus: The corpus that the links point into.
+        train: One or several links tables or ANA/ANT files. A *one* that they do not list counts as no anaphor.
+        output: The model folder to write.
+        model: `cloze`, the best; `linear`, which needs no download; or the paper's `mlp`, `bilstm`, `bert`.
+        folds: First cross-validate by document, in so many folds.
+        augment: Add up to so many synthetic examples, made from repeated nouns.
+        negatives: How many negative examples to train on: `balanced` or `all`.
+        vectors: For `mlp` and `bilstm`, fastText's .bin or .vec file. Without, vectors are trained on the corpus.
+        hidden: For `mlp` and `bilstm`, the hidden units.
+        encoder: For `cloze` and `bert`, a Hugging Face name or a folder.
+        layers: For `bert`, keep only so many of the lowest layers.
+        max_length: For `cloze` and `bert`, the sub-words that the encoder reads.
+        epochs: The most passes over the data.
+        patience: For the paper's models, stop after so many epochs without a gain.
+        batch_size: Examples a step.
+        learning_rate: Adam's rate.
+        base: The number of a sentence's first token in an ANA/ANT file, 0 or 1.
+        inclusive: Whether a span's end there is its last token.
+        unlisted: What a long stretch of unlisted text is: `rejected` or `unjudged`. Without, it is refused.
+        seed: The seed of the weights, the batches and the folds.
+        device: `auto`, `cpu`, `cuda` or `cuda:N`.
+        precision: `auto`, `fp32`, `bf16` or `fp16`.
+        restart: Give up an unfinished run, in place of going on with it.
 
-    return partial(Model.load(folder, card).predictions, device=Device.choose(device))
+    Returns:
+        Counts of the data. With `folds`, `held_out` has the figures on the held-out documents, for `all`
+        occurrences and in the `balanced` setting.
 
+    Example:
+        >>> gold = "standoff/gold.ana"
+        >>> result = corpustools.train_one_anaphora("english", gold, "model", model="linear")  # doctest: +SKIP
+        >>> result["occurrences"], result["anaphors"]  # doctest: +SKIP
+        (43, 29)
+    """
+    require_extra(to_train=True)
+    from ...training.loop import Device
+    from .examples import read_data
+    from .training import Trainer, chosen_settings
 
-def predict_one_anaphora(resolve: Resolver, corpus: Corpus) -> Rows:
-    return Rows(COLUMNS, _links(resolve, corpus))
-
-
-def _links(resolve: Resolver, corpus: Corpus) -> Iterator[Row]:
-    found = (row[0] for row in addressed_rows(corpus, _addressed, slice(1, 2)))
-    notes.count("anaphors", 0, even_zero=True)
-    while ones := list(islice(found, _AT_ONCE)):
-        rows = [
-            link(one, prediction)
-            for one, prediction in zip(ones, resolve(ones), strict=True)
-            if prediction.accepts
-        ]
-        notes.count("anaphors", len(rows))
-        notes.count("anaphors with no antecedent", sum(not row[2] for row in rows))
-        notes.count("other uses of one", len(ones) - len(rows))
-        yield from rows
-
-
-def _addressed(document: Document) -> list[Row]:
-    """Each occurrence, with an address in each sentence that its row may point into."""
-    return [
-        (one, " ".join(one.address(range(at, at + 1)) for at, word in enumerate(one.words) if not word.place))
-        for one in occurrences(document)
-    ]
+    paths = {"vectors": vectors and os.fspath(vectors), "encoder": encoder and os.fspath(encoder)}
+    sizes = {"hidden": hidden, "layers": layers, "max_length": max_length, "augment": augment}
+    paces = {"epochs": epochs, "patience": patience, "batch_size": batch_size, "learning_rate": learning_rate}
+    kind, settings, schedule = chosen_settings(model, negatives=negatives, seed=seed, **paths, **sizes, **paces)
+    if folds is not None and folds < 2:
+        raise UsageError("--folds must be 2 or more")
+    if not (tables := as_list(train)):
+        raise UsageError("name a table to train on with --train")
+    where, documents = Device.choose(device, precision), as_corpus(corpus)
+    data = read_data(
+        documents,
+        tables,
+        base=base,
+        inclusive=inclusive,
+        unlisted=unlisted,
+        made=settings.augment > 0,
+        text=kind.needs_text(settings),
+        seed=seed,
+    )
+    return Trainer(kind, settings, schedule, data, where).train(documents, folds, output, restart=restart)

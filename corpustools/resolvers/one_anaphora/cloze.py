@@ -3,15 +3,16 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import torch
 
 from ...errors import InputError
-from ...training.devices import Device
 from ...training.encoders import Encoder
-from ...training.loop import infer
+from ...training.loop import Device, infer
+from ...training.weights import save_weights
 from .cues import Cues
 from .occurrences import Occurrence, spellings, word_set
 
@@ -61,7 +62,7 @@ class Guess(NamedTuple):
 
 
 def _scaled(log_probability: float) -> float:
-    """From -2 to 2."""
+    """A log probability as a cue, from -2 to 2."""
     return 2 - 4 * max(log_probability, _FLOOR) / _FLOOR
 
 
@@ -78,7 +79,7 @@ class _Gap:
 
 
 class Cloze:
-    """The encoder is never trained, so a guess is made once and serves every fold."""
+    """A masked language model. It is never trained, so a guess is made once and serves every fold."""
 
     def __init__(self, encoder: Encoder, max_length: int) -> None:
         if encoder.tokenizer.mask_token is None:
@@ -88,6 +89,10 @@ class Cloze:
         self._guesses: WeakKeyDictionary[Occurrence, Guess] = WeakKeyDictionary()
         self._people = self._first_pieces(_PEOPLE)
         self._ones = self._first_pieces(["one", "ones"])
+
+    def save(self, folder: Path) -> None:
+        self.encoder.save(folder)
+        save_weights(self.encoder.model, folder)
 
     def guesses(self, ones: Sequence[Occurrence], device: Device) -> list[Guess]:
         gaps = [self._gap(one) for one in dict.fromkeys(ones) if one not in self._guesses]

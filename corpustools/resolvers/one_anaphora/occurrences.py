@@ -4,7 +4,7 @@ A resolver sees only the words' forms, and the other words' classes. It needs no
 """
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -277,9 +277,6 @@ class Prediction(NamedTuple):
     @property
     def accepts(self) -> bool:
         return self.anaphor >= 0.5
-
-
-Resolver = Callable[[Sequence[Occurrence]], list[Prediction]]
 
 
 def link(one: Occurrence, prediction: Prediction) -> Row:

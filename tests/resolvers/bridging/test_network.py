@@ -6,13 +6,16 @@ import pytest
 
 from corpustools.model.document import Document, Piece, Sentence, Token
 from corpustools.resolvers.bridging.examples import Subwords, windows
+from corpustools.resolvers.bridging.model import Settings
 from corpustools.resolvers.bridging.pairs import Instance
-from corpustools.resolvers.bridging.settings import Settings
 
 torch = pytest.importorskip("torch")
 
-from corpustools.resolvers.bridging.model import BridgingModel  # noqa: E402
-from corpustools.resolvers.bridging.scorer import PairScorer, summed_loss  # noqa: E402
+from corpustools.resolvers.bridging.model import (  # noqa: E402
+    BridgingModel,  # noqa: E402
+    PairScorer,
+    summed_loss,
+)
 
 
 def document(*sentences, after=""):

@@ -3,8 +3,8 @@ import pytest
 torch = pytest.importorskip("torch")
 
 from corpustools.resolvers.one_anaphora.cloze import Cloze, passage  # noqa: E402
-from corpustools.training.devices import Device  # noqa: E402
 from corpustools.training.encoders import Encoder  # noqa: E402
+from corpustools.training.loop import Device  # noqa: E402
 
 SHORT = "She/PRP sold/VBD a/DT mug/NN ./.", "He/PRP kept/VBD the/DT red/JJ one/CD ./."
 

@@ -21,7 +21,7 @@ def test_tables_and_standoff_files_mix_and_what_they_do_not_list_is_no_anaphor(s
         "d1.2:4-5": set(),
     }
     assert len(labels) == 48
-    assert "22 unlisted words match a template" in said
+    assert "match a template, and count as no anaphors: 22" in said
     assert "documents read: 6" in said
 
 
@@ -44,7 +44,7 @@ def test_one_tables_rejections_take_no_negatives_from_anothers_documents(shop, w
     tables = write("a.tsv", HEADER + LINK), write("b.tsv", f"{HEADER}d1.5:4-5\t[NULL]\n")
     labels, said = read(shop, *tables)
     assert len(labels) == 48 - 3  # the other three candidates of d1
-    assert "19 unlisted words match a template and count as no anaphors, 16 of them in documents with no" in said
+    assert "match a template, and count as no anaphors: 19" in said
 
 
 def test_what_cannot_be_learned_is_counted(shop, write):

@@ -9,13 +9,13 @@ import corpustools
 pytest.importorskip("torch")
 pytest.importorskip("gensim")
 
-from corpustools.resolvers.one_anaphora import fitting
-from corpustools.resolvers.one_anaphora.settings import MODELS, chosen_settings
+from corpustools.resolvers import trained_models
+from corpustools.resolvers.one_anaphora import training
 
 QUICK = {"model": "linear", "epochs": 2, "device": "cpu"}
 
 
-@pytest.fixture(scope="module", params=MODELS)
+@pytest.fixture(scope="module", params=trained_models("one-anaphora"))
 def model(request, shop, masked_model, tmp_path_factory):
     """Each kind, trained on the shop. The encoder that it started from is gone."""
     folder = tmp_path_factory.mktemp(request.param)
@@ -87,7 +87,7 @@ def test_a_documents_held_out_scores_do_not_depend_on_its_own_labels(shop, write
 
 def test_a_broken_run_goes_on_after_its_last_fold_and_ends_the_same(shop, tmp_path, monkeypatch):
     corpustools.train_one_anaphora(*shop, tmp_path / "whole", folds=2, **QUICK)
-    fit, calls = fitting.fit, []
+    fit, calls = training.fit, []
 
     def failing_once(*arguments):
         calls.append(arguments)
@@ -95,7 +95,7 @@ def test_a_broken_run_goes_on_after_its_last_fold_and_ends_the_same(shop, tmp_pa
             raise KeyboardInterrupt
         return fit(*arguments)
 
-    monkeypatch.setattr(fitting, "fit", failing_once)
+    monkeypatch.setattr(training, "fit", failing_once)
     with pytest.raises(KeyboardInterrupt):
         corpustools.train_one_anaphora(*shop, tmp_path / "broken", folds=2, **QUICK)
     corpustools.train_one_anaphora(*shop, tmp_path / "broken", folds=2, **QUICK)
@@ -115,14 +115,15 @@ def test_a_model_does_not_need_its_vectors_file(shop, write, tmp_path):
 
 def test_the_papers_models_start_from_the_papers_settings():
     for name in ("mlp", "bilstm", "bert"):
-        settings, schedule = chosen_settings(name)
+        _, settings, schedule = training.chosen_settings(name)
         assert (settings.negatives, schedule.batch_size, schedule.patience, schedule.epochs) == (
             "balanced",
             16,
             10,
             100,
         )
-    assert (chosen_settings("mlp")[0].hidden, chosen_settings("bert")[0].max_length) == (768, 300)
+    assert training.chosen_settings("mlp")[1].hidden == 768
+    assert training.chosen_settings("bert")[1].max_length == 300
 
 
 @pytest.mark.parametrize(
@@ -132,7 +133,7 @@ def test_the_papers_models_start_from_the_papers_settings():
         (["--model", "mlp", "--vectors", "missing.vec"], 1, "missing.vec: No such file"),
         (["--folds", 1], 2, "2 or more"),
         (["--folds", 7], 1, "there are 6"),
-        (["--augment", -1], 2, "0 or more"),
+        (["--augment", -1], 2, "--augment cannot be -1"),
         (["--base", 1], 1, "--base 0"),
     ],
 )
