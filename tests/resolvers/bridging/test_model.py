@@ -6,16 +6,11 @@ import pytest
 
 from corpustools.model.document import Document, Piece, Sentence, Token
 from corpustools.resolvers.bridging.examples import Subwords, windows
-from corpustools.resolvers.bridging.model import Settings
 from corpustools.resolvers.bridging.pairs import Instance
 
 torch = pytest.importorskip("torch")
 
-from corpustools.resolvers.bridging.model import (  # noqa: E402
-    BridgingModel,  # noqa: E402
-    PairScorer,
-    summed_loss,
-)
+from corpustools.resolvers.bridging import model as bridging  # noqa: E402
 
 
 def document(*sentences, after=""):
@@ -25,7 +20,7 @@ def document(*sentences, after=""):
 
 def model_of(encoder, **settings):
     torch.manual_seed(0)
-    return BridgingModel.new(Settings(str(encoder), hidden=8, dropout=0, **settings), [])
+    return bridging.BridgingModel.new(bridging.Settings(str(encoder), hidden=8, dropout=0, **settings), [])
 
 
 TWO_ANAPHORS = Instance.of(
@@ -37,7 +32,7 @@ SCORES = [0.5, 0.4, -0.9, 0.3, -2.0, 0.1]
 
 
 def test_the_scorer_is_equation_2():
-    scorer, vectors = PairScorer(width=3, hidden=4, features=0), torch.randn(2, 3)
+    scorer, vectors = bridging.PairScorer(width=3, hidden=4, features=0), torch.randn(2, 3)
     for tensor in scorer.parameters():
         torch.nn.init.normal_(tensor)
     w1, bias, w2, v = (tensor.detach().numpy() for tensor in scorer.parameters())
@@ -49,7 +44,7 @@ def test_the_scorer_is_equation_2():
 def test_mse_is_equation_3(encoder):
     example = model_of(encoder, loss="mse").preprocessor.example(TWO_ANAPHORS, GOLD)
     by_hand = (0.25 + 0.0225 + 0.81 + 0.09 + 4 + 0.81) / 6
-    assert summed_loss([torch.tensor(SCORES)], [example]).item() / example.terms == pytest.approx(by_hand)
+    assert bridging.summed_loss([torch.tensor(SCORES)], [example]).item() / example.terms == pytest.approx(by_hand)
 
 
 def test_the_ranking_loss_is_the_papers_sum_over_two_antecedents_of_one_anaphor(encoder):
@@ -60,7 +55,7 @@ def test_the_ranking_loss_is_the_papers_sum_over_two_antecedents_of_one_anaphor(
         for c, a in itertools.combinations(rows, 2)
     )
     assert formula == pytest.approx(0.65 + 1.2)
-    assert summed_loss([torch.tensor(SCORES)], [example]).item() == pytest.approx(formula)
+    assert bridging.summed_loss([torch.tensor(SCORES)], [example]).item() == pytest.approx(formula)
     assert example.terms == 5
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 import corpustools
-from corpustools.resolvers.one_anaphora.examples import read_data
+from corpustools.resolvers.one_anaphora.examples import read_data, synthetic_examples
 
 HEADER = "anaphor\tantecedent\n"
 LINK = "d0.2:4-5\td0.1:3-4\n"
@@ -48,7 +48,9 @@ def test_one_tables_rejections_take_no_negatives_from_anothers_documents(shop, w
 
 
 def test_what_cannot_be_learned_is_counted(shop, write):
-    _, said = read(shop, write("a.tsv", f"{HEADER}{LINK}d0.1:5-6\td0.1:3-4\nd0.8:4-5\td0.1:3-4\n"))
+    _, said = read(
+        shop, write("a.tsv", f"{HEADER}{LINK}d0.1:5-6\td0.1:3-4\nd0.8:4-5\td0.1:3-4\n"), unlisted="rejected"
+    )
     assert "not one or ones, such as d0.1:5-6: 1" in said
     assert "no noun in the window: 1" in said
 
@@ -65,4 +67,28 @@ def test_what_cannot_be_learned_is_counted(shop, write):
 )
 def test_bad_training_data_is_refused(shop, write, tables, message):
     with pytest.raises(corpustools.InputError, match=message):
-        read(shop, *(write(f"{number}.tsv", table) for number, table in enumerate(tables)))
+        read(shop, *(write(f"{number}.tsv", table) for number, table in enumerate(tables)), unlisted="rejected")
+
+
+def made(path):
+    examples = synthetic_examples(next(iter(corpustools.Corpus(path))))
+    return [(own.one.text(own.one.sentence), *own.antecedents) for own in examples]
+
+
+def test_a_noun_repeated_under_a_new_adjective_becomes_one(penn):
+    assert made(penn("a/DT red/JJ pen/NN and/CC a/DT blue/JJ pen/NN")) == [("a red pen and a blue one", "d.1:2-3")]
+    assert made(penn("Buy/VB a/DT pony/NN", "Grey/JJ ponies/NNS bite/VBP")) == [("Grey ones bite", "d.1:2-3")]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "a/DT red/JJ pen/NN and/CC the/DT red/JJ pen/NN",
+        "a/DT red/JJ pen/NN and/CC a/DT blue/JJ pen/NN lid/NN",
+        "hot/JJ water/NN and/CC cold/JJ water/NN runs/VBZ and/CC a/DT blue/JJ cup/NN",
+        "red/JJ pens/NNS and/CC many/JJ pens/NNS",
+    ],
+    ids=["same adjective", "no head", "mass noun", "quantity"],
+)
+def test_other_repeats_make_nothing(penn, sentence):
+    assert made(penn(sentence)) == []
