@@ -79,7 +79,7 @@ def test_verify_names_the_peer_or_says_why_there_is_none(run, two):
 
 
 def test_verify_fails_when_the_peer_has_another_figure(run, two, monkeypatch):
-    monkeypatch.setitem(peers._PEERS, "alpha", ("krippendorff", lambda study: 0.9))
+    monkeypatch.setitem(peers._PEERS, "alpha", ("krippendorff", lambda data: 0.9))
     assert "gives 0.9" in run("agree", two, "--verify", status=3).stderr
 
 

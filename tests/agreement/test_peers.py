@@ -96,7 +96,9 @@ def test_cohens_kappa_and_its_error_are_statsmodels(grid, level):
 
 @given(GAPPY, st.sampled_from(["nominal", "ordinal", "interval", "ratio", "linear"]))
 def test_alpha_without_an_annotator_is_alpha_of_the_others(grid, level):
-    for row in agree(table(triples(grid)), level=level, by="annotator")["by"]["annotator"]:
+    rows = agree(table(triples(grid)), level=level, by="annotator")["by"]["annotator"]
+    assert {row["annotator"] for row in rows} == {annotator for annotator, _, _ in triples(grid)}
+    for row in rows:
         others = [judgment for judgment in triples(grid) if judgment[0] != row["annotator"]]
         expected = agree(table(others), level=level)["measures"]["alpha"]["value"]
         assert row["alpha_without"] == pytest.approx(expected, abs=1e-8)
@@ -104,7 +106,9 @@ def test_alpha_without_an_annotator_is_alpha_of_the_others(grid, level):
 
 @given(GAPPY)
 def test_a_labels_figures_are_those_of_that_label_against_the_rest(grid):
-    for row in agree(table(triples(grid)), by="label")["by"]["label"]:
+    rows = agree(table(triples(grid)), by="label")["by"]["label"]
+    assert {float(row["label"]) for row in rows} == {label for _, _, label in triples(grid)}
+    for row in rows:
         binary = [[None if v is None else int(v == float(row["label"])) for v in item] for item in grid]
         for measure in ("alpha", "fleiss"):
             assert row[measure] == pytest.approx(value(binary, measure), abs=1e-9)
