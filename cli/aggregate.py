@@ -5,7 +5,6 @@ from typing import Any
 import click
 
 from . import corpus_options, judgment_options, options
-from .arrow_start import start_arrow
 from .habits import Command
 
 
@@ -39,5 +38,4 @@ def aggregate(output: str | None, to: str | None, **asked: Any) -> None:
     from corpustools import aggregation
     from corpustools.tables.rows import write_table
 
-    start_arrow()
     write_table(aggregation.aggregate(**asked), output, to)

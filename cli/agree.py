@@ -9,7 +9,6 @@ from corpustools.errors import UsageError
 from corpustools.tables import SUFFIXES
 
 from . import corpus_options, judgment_options, options
-from .arrow_start import start_arrow
 from .habits import Command, verdict, write_json
 
 _MEASURES = "alpha, fleiss, percent, cohen, scott, bennett, brennan-prediger, ac1, ac2"
@@ -68,7 +67,6 @@ def agree(as_json: bool, minimum: float | None, output: str | None, to: str | No
         raise UsageError("--by and --confusion are a table each; ask for one, or for both with --json")
     if (to or PurePath(output or "").suffix.lower() in SUFFIXES) and not (by or confusion or (as_json and not to)):
         raise UsageError("only --by and --confusion give a table; for the figures themselves, use --json")
-    start_arrow()
     result = agreement.agree(**asked)
     with verdict("; ".join(agreement.failures(result, minimum))):
         if as_json:

@@ -95,7 +95,7 @@ def corpus_or_tables(corpus_help: str | None, *, gives_skip_bad: bool = False) -
     """Gives `inputs`, a `Corpus` or a list of `TableFile`; and the tables' `corpus`, if that has a help."""
 
     def gather(values: dict[str, Any]) -> None:
-        from corpustools.corpus.inputs import sort_inputs
+        from corpustools.corpus import sort_inputs
 
         reading = take_reading(values)
         if corpus_help:

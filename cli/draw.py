@@ -7,7 +7,6 @@ import click
 from corpustools.tables import SUFFIXES
 
 from . import judgment_options, options
-from .arrow_start import start_arrow
 from .habits import Command
 
 
@@ -44,7 +43,6 @@ def draw(output: str | None, to: str | None, **asked: Any) -> None:
     from corpustools.files import Source
     from corpustools.tables.rows import write_table
 
-    start_arrow()
     drawn = sampling.draw(**{**asked, "exclude": asked["exclude"] or None})
     if asked["annotators"] and output and output != "-" and Source(output).suffix not in SUFFIXES:
         sampling.write_sheets(drawn, output, to=to or "xlsx")

@@ -5,12 +5,10 @@ from typing import TYPE_CHECKING
 import click
 
 from . import corpus_options, options
-from .arrow_start import start_arrow
 from .habits import Command
 
 if TYPE_CHECKING:
-    from corpustools.corpus import Corpus
-    from corpustools.corpus.inputs import Inputs
+    from corpustools.corpus import Corpus, Inputs
     from corpustools.tables.sources import TableFile
 
 
@@ -59,7 +57,6 @@ def essentiality(
     from corpustools import labels
     from corpustools.tables.rows import write_table
 
-    start_arrow()
     scored = labels.essentiality(
         inputs, corpus=corpus, pairs=pairs, coreferent=coreferent, values=values, skip_bad=skip_bad
     )

@@ -1,21 +1,19 @@
 """What every command does alike: notes on standard error, short errors, exit statuses, a quiet closed pipe."""
 
-import gc
-import io
 import json
 import os
 import signal
 import sys
 import threading
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from typing import Any, NoReturn, TextIO
 
 import click
 
 from corpustools.errors import CheckFailed, InputError, UsageError
-from corpustools.interrupts import STOPPING
+
+_NEEDS_UTF8 = "this locale cannot spell an argument or a file's name; set PYTHONUTF8=1"
 
 
 class WrongUsage(click.ClickException):
@@ -23,7 +21,7 @@ class WrongUsage(click.ClickException):
 
 
 class Command(click.Command):
-    """Every command is one of these: `@click.command(cls=Command)`. It adds `-q`.
+    """A command with `-q` and the shared exit statuses. Declare each with `@click.command(cls=Command)`.
 
     One that `writes` files runs under the overwrite guard, and has `--overwrite`. Any with `-o` does.
     """
@@ -37,6 +35,8 @@ class Command(click.Command):
         self.params.append(click.Option(["-q", "--quiet"], is_flag=True, help="No counts, notes or progress."))
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if sys.getfilesystemencoding() == "ascii" and not all(map(str.isascii, args)):
+            raise WrongUsage(_NEEDS_UTF8)
         try:
             return super().parse_args(ctx, args)
         except click.UsageError as error:
@@ -48,14 +48,11 @@ class Command(click.Command):
 
         quiet = ctx.params.pop("quiet")
         guard = guarding(ctx.params.pop("overwrite")) if self.writes else nullcontext()
-        _prepare_process()
-        bar = ProgressBar(shown=not quiet and sys.stderr.isatty())
+        _unwind_on_signals()
+        bar = _progress_bar() if not quiet and sys.stderr.isatty() else nullcontext()
         try:
-            with collect_notes(bar.draw) as notes, guard:
-                try:
-                    super().invoke(ctx)
-                finally:
-                    bar.clear()
+            with bar as draw, collect_notes(draw) as notes, guard:
+                super().invoke(ctx)
                 sys.stdout.flush()
         except BrokenPipeError:
             return
@@ -66,6 +63,10 @@ class Command(click.Command):
             raise WrongUsage(str(error)) from None
         except (InputError, OSError) as error:
             raise click.ClickException(str(error)) from None
+        except UnicodeEncodeError as error:
+            if error.encoding == "utf-8":
+                raise
+            raise WrongUsage(_NEEDS_UTF8) from None
         except MemoryError:
             raise click.ClickException("memory ran out; give less input at a time, or lower --jobs") from None
         except KeyboardInterrupt:
@@ -76,7 +77,7 @@ class Command(click.Command):
 
 
 def drop_if_unwritable(stream: TextIO) -> None:
-    """Python flushes the standard streams once more as it exits, and would complain then."""
+    """Point a stream that cannot be flushed at the null device, or Python would complain as it exits."""
     try:
         stream.flush()
     except OSError:
@@ -84,19 +85,17 @@ def drop_if_unwritable(stream: TextIO) -> None:
 
 
 def _say(lines: list[str]) -> None:
-    """Notes that nobody can read do not change the exit status."""
+    """Print notes. If nobody can read them, the exit status stays as it is."""
     if lines:
         with suppress(OSError):
             click.echo("\n".join(lines), err=True)
         drop_if_unwritable(sys.stderr)
 
 
-def _prepare_process() -> None:
-    """UTF-8 whatever the locale; and a polite kill unwinds, so that no draft or worker is left behind."""
-    gc.set_threshold(100_000)  # a corpus is millions of small tuples without cycles, which are no use to scan
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+def _unwind_on_signals() -> None:
+    """Make Ctrl-C and a polite kill raise, so that no draft or worker is left behind."""
+    from corpustools.outputs import STOPPING
+
     if threading.current_thread() is threading.main_thread():
         for number in STOPPING:
             if signal.getsignal(number) == signal.SIG_DFL:  # not one that nohup ignores
@@ -107,26 +106,15 @@ def _exit_on_signal(number: int, frame: object) -> NoReturn:
     sys.exit(128 + number)
 
 
-class ProgressBar:
-    """Appears once a run has taken half a second."""
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[int, int], None]]:
+    """A function that draws progress, once a run has taken half a second."""
+    from tqdm import tqdm
 
-    WIDTH = 30
-
-    def __init__(self, *, shown: bool) -> None:
-        self.shown = shown
-        self.drawn = False
-        self.next_time = time.monotonic() + 0.5
-
-    def draw(self, done: int, total: int) -> None:
-        if self.shown and total and time.monotonic() >= self.next_time:
-            share = min(done / total, 1)
-            # The cursor goes back to the start, so that rows on the same terminal overwrite the bar.
-            click.echo(f"[{'#' * int(share * self.WIDTH):{self.WIDTH}}] {share:4.0%}\r", err=True, nl=False)
-            self.drawn, self.next_time = True, time.monotonic() + 0.1
-
-    def clear(self) -> None:
-        if self.drawn:
-            click.echo(" " * (self.WIDTH + 7) + "\r", err=True, nl=False)
+    tqdm.monitor_interval = 0  # no thread, since workers are forked
+    # The cursor goes back to the start, so that rows on the same terminal overwrite the bar.
+    with tqdm(total=1, delay=0.5, leave=False, miniters=0, bar_format="{l_bar}{bar:30}| {remaining}\r") as bar:
+        yield lambda done, total: bar.update(min(done / total, 1) - bar.n) if total else None
 
 
 def write_json(value: object, output: str | None) -> None:

@@ -9,8 +9,7 @@ from . import corpus_options, options
 from .habits import Command, report_faults, write_json
 
 if TYPE_CHECKING:
-    from corpustools.corpus import Corpus
-    from corpustools.corpus.inputs import Inputs
+    from corpustools.corpus import Corpus, Inputs
 
 
 @click.command(cls=Command)

@@ -1,17 +1,12 @@
 """`corpustools` and `python -m corpustools` start here."""
 
-import os
 import signal
-import sys
 from importlib import import_module
 
 
 def main() -> None:
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # until a command starts, Ctrl-C has nothing to undo
-    if sys.getfilesystemencoding() == "ascii" and "utf8" not in sys._xoptions:
-        # Python has then garbled every other character of the arguments, and cannot name such a file.
-        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     try:
         import_module("corpustools.cli.main").main(prog_name="corpustools")
     finally:

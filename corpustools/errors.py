@@ -1,5 +1,7 @@
 """The ways in which a step can end badly, and how a message names the place."""
 
+from typing import Self
+
 
 def place(path: str | None, line: int | None = None) -> str:
     """`data.csv, line 3`, or as much of it as is known."""
@@ -18,6 +20,18 @@ class InputError(ValueError):
     def __str__(self) -> str:
         where = place(self.path, self.line)
         return f"{where}: {self.cause}" if where else self.cause
+
+    def at(self, path: str | None, line: int | None) -> Self:
+        """The same error at another place."""
+        return type(self)(self.cause, path, line)
+
+
+class EncodingError(InputError):
+    """Bytes that are no text in the given encoding."""
+
+
+class LimitError(InputError):
+    """Input past one of the limits."""
 
 
 class UsageError(ValueError):

@@ -1,4 +1,4 @@
-"""Opening what is read, and remembering it so that no output takes its place."""
+"""Input files: opening and decoding them, and noting them so that no output takes their place."""
 
 import codecs
 import io
@@ -13,8 +13,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import IO, TypeVar
 
-from .errors import InputError, UsageError
-from .metering import DocumentMeter, LineMeter, unpacked, watched
+from .errors import EncodingError, InputError, UsageError
+from .limits import DocumentMeter, LineMeter, unpacked, watched
 
 PathLike = str | os.PathLike[str]
 STANDARD_STREAM = "-"
@@ -112,7 +112,7 @@ class Source:
         except (OSError, EOFError, zlib.error) as error:
             raise InputError(getattr(error, "strerror", None) or str(error), self.name) from None
         except InputError as error:
-            raise InputError(error.cause, error.path or self.name, error.line) from None
+            raise error.at(error.path or self.name, error.line) from None
 
     def _opener(self) -> AbstractContextManager[IO[bytes]]:
         return nullcontext(sys.stdin.buffer) if self.path == STANDARD_STREAM else Path(self.path).open("rb")
@@ -151,7 +151,7 @@ class Source:
             except UnicodeError as error:
                 raise self._undecodable(error, number) from None
             except InputError as error:
-                raise InputError(error.cause, self.name, number + 1) from None
+                raise error.at(self.name, number + 1) from None
 
     def decode(self, data: bytes, first_line: int = 1) -> str:
         try:
@@ -166,4 +166,4 @@ class Source:
     def not_text(self, line: int) -> InputError:
         flag = self.encoding_flag
         remedy = f"name its encoding with {flag} (cp1252, cp932, utf-16, ...)" if flag else "save it as UTF-8"
-        return InputError(f"this is not {self.encoding or 'UTF-8'} text; {remedy}", self.name, line)
+        return EncodingError(f"this is not {self.encoding or 'UTF-8'} text; {remedy}", self.name, line)

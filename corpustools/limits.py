@@ -1,17 +1,25 @@
-"""How much one input may ask of memory and time. Each limit lies well above real use, and a variable raises it."""
+"""The limits on one input's size, and the meters that hold a stream to them while it is read.
 
+Each limit lies well above real use, and an environment variable raises it.
+"""
+
+import gzip
+import io
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import IO, Any, cast
 
-from .errors import InputError, UsageError
+from .errors import LimitError, UsageError
 
 MEGABYTE = 1_000_000
+_BLOCK = 1 << 16
 _UNDIVIDED = " (are the starts of its documents marked, as by # newdoc?)"
 
 
 @dataclass(frozen=True)
 class Limit:
-    """`excess` says what is wrong, with `{}` for the limit. `variable` is the environment's that overrides it."""
+    """One limit, which the environment's `variable` overrides. `excess` is its message, with `{}` for it."""
 
     variable: str
     default: int
@@ -30,7 +38,7 @@ class Limit:
 
     def check(self, amount: float, path: str | None = None, line: int | None = None) -> None:
         if amount > self.value:
-            raise InputError(self.cause, path, line)
+            raise LimitError(self.cause, path, line)
 
 
 LINE_MB = Limit("CORPUSTOOLS_MAX_LINE_MB", 32, "this line is longer than {} MB")
@@ -54,6 +62,87 @@ UNPACKED_FREELY, CELLS_FREELY = 100 * MEGABYTE, 500 * MEGABYTE
 
 
 def check_unpacking(packed: int, unpacked: int, path: str | None, freely: int = UNPACKED_FREELY) -> None:
-    """Both sizes are in bytes."""
+    """Refuse a file that unpacks to too many times its size. Both sizes are in bytes."""
     if unpacked > freely:
         UNPACKING.check(unpacked / max(packed, 1), path)
+
+
+def watched(stream: IO[bytes], watch: Callable[[bytes], None]) -> IO[bytes]:
+    """The same bytes, of which `watch` sees each block first. Closing it leaves `stream` open."""
+    return io.BufferedReader(_Watched(stream, watch), _BLOCK)
+
+
+class _Watched(io.RawIOBase):
+    def __init__(self, stream: IO[bytes], watch: Callable[[bytes], None]) -> None:
+        self.stream = stream
+        self.watch = watch
+
+    def readinto(self, buffer: Any) -> int:
+        block = self.stream.read(min(len(buffer), 16 * _BLOCK))
+        self.watch(block)
+        buffer[: len(block)] = block
+        return len(block)
+
+    def readall(self) -> bytes:
+        whole = io.BytesIO()
+        while block := self.stream.read(16 * _BLOCK):
+            self.watch(block)
+            whole.write(block)
+        return whole.getvalue()
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return self.stream.seekable()
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        return self.stream.seek(offset, whence)
+
+
+def unpacked(packed: IO[bytes], name: str) -> IO[bytes]:
+    """What a gzip stream holds."""
+    taken = given = 0
+
+    def take(block: bytes) -> None:
+        nonlocal taken
+        taken += len(block)
+
+    def give(block: bytes) -> None:
+        nonlocal given
+        given += len(block)
+        check_unpacking(taken, given, name)
+
+    return watched(cast(IO[bytes], gzip.GzipFile(fileobj=watched(packed, take), mode="rb")), give)
+
+
+@dataclass
+class LineMeter:
+    """The bytes since the last line end."""
+
+    size: int = 0
+
+    def __call__(self, block: bytes) -> None:
+        end = max(block.rfind(b"\n"), block.rfind(b"\r"))
+        self.size = self.size + len(block) if end < 0 else len(block) - end - 1
+        LINE_MB.check(self.size / MEGABYTE)
+
+
+@dataclass
+class DocumentMeter:
+    """What was read of the present document. Whoever cuts the file calls `restart` after each."""
+
+    size: int = 0
+    lines: int = 0
+
+    def __call__(self, block: bytes) -> None:
+        self.size += len(block)
+        DOCUMENT_MB.check(self.size / MEGABYTE)
+
+    def count_lines(self, block: bytes) -> None:
+        """Short lines take far more memory than their bytes."""
+        self.lines += block.count(b"\n") or block.count(b"\r")
+        DOCUMENT_LINES.check(self.lines)
+
+    def restart(self) -> None:
+        self.size = self.lines = 0

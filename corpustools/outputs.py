@@ -1,11 +1,13 @@
-"""Writing so that a failed run leaves the old file or folder as it was."""
+"""Output files and folders, written so that a failed or interrupted run leaves the old ones as they were."""
 
 import gzip
 import os
 import secrets
 import shutil
+import signal
 import sys
 import tempfile
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from contextvars import ContextVar
@@ -16,7 +18,29 @@ from typing import IO, cast
 
 from .errors import InputError, UsageError
 from .files import STANDARD_STREAM, PathLike, setting
-from .interrupts import uninterrupted
+
+STOPPING = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Ctrl-C or a polite kill takes effect only after the block."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    received: list[int] = []
+    handlers = {
+        number: signal.signal(number, lambda sent, frame: received.append(sent))
+        for number in STOPPING
+        if signal.getsignal(number) not in (None, signal.SIG_IGN)
+    }
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        if received:
+            signal.raise_signal(received[0])
 
 
 @contextmanager
@@ -136,7 +160,7 @@ def filling(target: Path) -> Iterator[Path]:
                 yield draft
         except InputError as error:
             path = error.path and error.path.replace(str(draft), str(target))
-            raise InputError(error.cause, path, error.line) from None
+            raise error.at(path, error.line) from None
         for name in sorted(file.relative_to(draft) for file in draft.rglob("*") if file.is_file()):
             batch.add(target / name, final / name, draft / name)
 

@@ -12,9 +12,7 @@ FOUNDATION = (
     "errors",
     "notes",
     "statistics",
-    "interrupts",
     "limits",
-    "metering",
     "files",
     "outputs",
     "model",
@@ -41,7 +39,6 @@ STAGES = {
     "evaluation": (),
     "training": (),
     "resolvers": ("candidates", "evaluation", "training"),
-    "samples": (),
 }
 """The other stages that each may import, and of those only what their `__init__.py` lists in `__all__`."""
 

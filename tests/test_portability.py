@@ -9,7 +9,8 @@ import pytest
 
 from corpustools.corpus import stream
 
-ASCII = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+C_LOCALE = {"LC_ALL": "C"}
+ASCII = C_LOCALE | {"PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}  # Python would choose UTF-8 by itself
 COMMANDS = [
     "mine 英語 --templates extended -o 候補.tsv --jobs {jobs}",
     "standoff write 候補.tsv -o 候補.ana",
@@ -54,17 +55,17 @@ corpustools.write_table(corpustools.links("project"), "links.jsonl")
 """
 
 
-def python(*arguments, folder):
+def python(*arguments, folder, locale=ASCII, status=0):
     done = subprocess.run(
         [sys.executable, "-X", "warn_default_encoding", *arguments],
         cwd=folder,
-        env=os.environ | ASCII,
+        env=os.environ | locale,
         capture_output=True,
         encoding="utf-8",
         timeout=300,
     )
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+    assert done.returncode == status, done.stderr
+    return done.stderr if status else done.stdout
 
 
 def contents(folder):
@@ -93,11 +94,24 @@ def test_japanese_names_in_an_ascii_locale_and_spawned_workers_give_the_same_byt
     for command in COMMANDS:
         run(*command.format(jobs=1).split())
 
-    said = python("-c", SPAWNING, *(command.format(jobs=2) for command in COMMANDS), folder=twins[1])
+    said = python(
+        "-c", SPAWNING, *(command.format(jobs=2) for command in COMMANDS), folder=twins[1], locale=C_LOCALE
+    )
 
     assert said.split() == ["spawn"] * 6
     assert (twins[1] / "変換" / "カレー.ann").exists()
     assert contents(twins[1]) == contents(twins[0])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always name files in Unicode")
+@pytest.mark.parametrize(
+    "command", ["agree sheets/sim-a.csv --missing なし", "convert named.knp --to brat -o out"]
+)
+def test_what_python_cannot_spell_without_its_utf8_mode_is_refused(twins, command):
+    curry = (twins[1] / "japanese/curry.knp").read_bytes()
+    (twins[1] / "named.knp").write_bytes(curry.replace(b"curry", "カレー".encode()))
+    assert "set PYTHONUTF8=1" in python("-m", "corpustools", *command.split(), folder=twins[1], status=2)
+    assert not (twins[1] / "out").exists()
 
 
 def test_the_library_writes_the_same_bytes_in_an_ascii_locale(twins):

@@ -1,4 +1,4 @@
-"""From the paths that a user names to corpus files and their formats."""
+"""The corpus files, and their formats, that a user's paths stand for."""
 
 import atexit
 import os
@@ -20,7 +20,7 @@ HEAD_BYTES = 8192
 
 
 class CorpusFile(NamedTuple):
-    """A corpus may have a million files, so they share the `Source` that the user `named`."""
+    """One file of a corpus. There may be a million, so they share the `Source` that the user `named`."""
 
     named: Source
     path: str

@@ -15,8 +15,7 @@ from ..formats.base import EVERYTHING, Wanted
 from ..model.address import Address, is_address, parse_address
 from ..model.document import Document, Sentence, Token
 from ..tables.rows import Row
-from .ledger import Ledger
-from .stream import Corpus, whole
+from .stream import Corpus, Ledger, whole
 
 if TYPE_CHECKING:
     from ..tables.table import Table

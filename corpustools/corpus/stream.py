@@ -1,24 +1,28 @@
-"""Streaming a corpus: files are cut into documents, which are read and worked on in parallel."""
+"""`Corpus`: files are cut into documents, which are read and worked on in parallel."""
 
 import os
+import pickle
+import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Generic, NamedTuple, TypeAlias, TypeVar
+from itertools import chain
+from typing import Generic, NamedTuple, TypeVar
 
 from .. import notes
-from ..errors import InputError, UsageError, place
+from ..errors import EncodingError, InputError, LimitError, UsageError, place
 from ..files import PathLike, Source, note_inputs
 from ..formats import get_format
 from ..formats.base import EVERYTHING, Chunk, Wanted, bare_lines
-from ..metering import DocumentMeter
+from ..limits import DocumentMeter
 from ..model.document import Document, clean_id
+from ..outputs import temporary_space
 from .discovery import CorpusFile, companions, find_files, rereadable
-from .executor import all_cores, run_in_order
-from .ledger import Ledger
+from .workers import all_cores, run_in_order
 
+Entry = TypeVar("Entry")
 Result = TypeVar("Result")
 TASK_BYTES = 1 << 20
 _NAMED_FAULTS = 10
@@ -26,17 +30,11 @@ _REST_SKIPPED = "files skipped from about a fault to their end, however many doc
 
 
 class Corpus:
-    """Files, folders or `-`, and how to read them.
-
-    `format` overrides recognition. `docs` keeps the documents with these ids, given as a list or as a file
-    with one a line. `jobs` is the number of processes, `None` for all cores. With `skip_bad`, a malformed
-    document is counted and passed over. `columns` names the columns of vertical files. `scheduler` is the
-    address of a dask.distributed cluster that sees the same paths, to read them in place of `jobs`.
-    """
+    """Files, folders, `-` or documents, and how to read them. `api.Corpus` documents the arguments."""
 
     def __init__(
         self,
-        paths: PathLike | Iterable[PathLike | Source],
+        paths: PathLike | Document | Iterable[PathLike | Source | Document],
         *,
         format: str | None = None,
         docs: PathLike | Iterable[str] | None = None,
@@ -46,10 +44,13 @@ class Corpus:
         columns: Sequence[str] = (),
         scheduler: str | None = None,
     ) -> None:
-        listed = [paths] if isinstance(paths, str | os.PathLike) else paths
-        self._named = [path if isinstance(path, Source) else Source(os.fspath(path), encoding) for path in listed]
-        if not self._named or (jobs is not None and jobs < 1):
-            raise UsageError("a corpus needs at least one path and one process")
+        listed = [paths] if isinstance(paths, str | os.PathLike | Document) else list(paths)
+        self._documents = [item for item in listed if isinstance(item, Document)]
+        self._named = [_source(item, encoding) for item in listed if not isinstance(item, Document)]
+        if bool(self._named) == bool(self._documents):
+            raise UsageError("a corpus is made of paths or of documents; give at least one, and not both kinds")
+        if jobs is not None and jobs < 1:
+            raise UsageError("--jobs is the number of processes, 1 or more")
         note_inputs(lambda: (source.path for source in self._named))
         self.format = format and format.lower()
         if self.format:
@@ -80,14 +81,11 @@ class Corpus:
         return narrowed
 
     def document_ids(self) -> list[str]:
-        """Without reading the documents, so whether they are well-formed is not known."""
+        """The ids, found without reading the documents, so whether those are well-formed is not known."""
         note_inputs(self._paths)
         chunks = (chunk for file in self.files for chunk in _chunks(file.source, file.format))
-        return [
-            chunk.id
-            for chunk in chunks
-            if isinstance(chunk, Chunk) and (self.docs is None or chunk.id in self.docs)
-        ]
+        ids = (item.id for item in chain(self._documents, chunks) if not isinstance(item, _Fault))
+        return [name for name in ids if self.docs is None or name in self.docs]
 
     def __iter__(self) -> Iterator[Document]:
         return self.map(whole)
@@ -115,23 +113,29 @@ class Corpus:
                     cause = f"the document id {outcome.id!r} is also that of {first}"
                     _handle(InputError(cause, outcome.path, outcome.line), on_fault)
                 elif self.skip_bad and not on_fault:
-                    unfinished = isinstance(outcome, _Unfinished)
-                    notes.count(_REST_SKIPPED if unfinished else "malformed documents skipped")
+                    notes.count(_REST_SKIPPED if outcome.ends_file else "malformed documents skipped")
                     self.left_out = True
                     if (bad := bad + 1) <= _NAMED_FAULTS:
-                        notes.remark(f"skipped: {outcome}")
+                        notes.remark(f"skipped: {outcome.error}")
                 else:
-                    has_remedy = on_fault or "encoding" in outcome.cause or "raises the limit" in outcome.cause
+                    error = outcome.error
+                    has_remedy = on_fault or isinstance(error, EncodingError | LimitError)
                     hint = "" if has_remedy else " (--skip-bad goes on without it)"
-                    _handle(InputError(outcome.cause + hint, outcome.path, outcome.line), on_fault)
+                    _handle(InputError(error.cause + hint, error.path, error.line), on_fault)
         _account(read, sorted(unseen))
 
     def _paths(self) -> Iterator[str]:
-        yield from (file.path for file in self.files)
+        yield from (file.path for file in chain(self.files, self._documents))
         formats = {file.format for file in self.files}
         yield from (other.path for source in self.sources for other in companions(source, formats))
 
-    def _outcomes(self, job: "_Job[Result]") -> Iterator["_Done[Result] | InputError"]:
+    def _outcomes(self, job: "_Job[Result]") -> Iterator["_Done[Result] | _Fault"]:
+        for document in self._documents:
+            if job.wants(document.id):
+                line = document.sentences[0].line if document.sentences else 0
+                yield from job.worked_on(document, document.path, line)
+        if self._documents:
+            return
         done, total = 0, sum(file.size for file in self.files)
         for outcomes, said, size in run_in_order(job, self._tasks(), self.jobs, self.scheduler):
             said.pass_on()
@@ -150,11 +154,10 @@ class Corpus:
             yield task
 
 
-CorpusLike: TypeAlias = Corpus | PathLike | Iterable[PathLike]
-
-
-def as_corpus(corpus: CorpusLike) -> Corpus:
-    return corpus if isinstance(corpus, Corpus) else Corpus(corpus)
+def _source(path: PathLike | Source, encoding: str | None) -> Source:
+    if not isinstance(path, str | os.PathLike | Source):
+        raise UsageError(f"a corpus is made of paths or of documents, not of {type(path).__name__}")
+    return path if isinstance(path, Source) else Source(os.fspath(path), encoding)
 
 
 def whole(document: Document) -> Document:
@@ -175,10 +178,17 @@ def _handle(error: InputError, on_fault: Callable[[InputError], None] | None) ->
     on_fault(error)
 
 
+class _Fault(NamedTuple):
+    """A malformed document or, with `ends_file`, a fault past which its file cannot be cut into documents."""
+
+    error: InputError
+    ends_file: bool = False
+
+
 class _Part(NamedTuple):
     """A whole file for a worker to cut, or what came of cutting a large one here."""
 
-    content: Source | Chunk | InputError
+    content: Source | Chunk | _Fault
     format: str
     size: int
 
@@ -195,18 +205,14 @@ def _parts(file: CorpusFile) -> Iterator[_Part]:
             yield _Part(chunk, file.format, chunk.size if isinstance(chunk, Chunk) else 0)
 
 
-def _chunks(source: Source, format: str) -> Iterator[Chunk | InputError]:
+def _chunks(source: Source, format: str) -> Iterator[Chunk | _Fault]:
     meter = DocumentMeter()
     try:
         for chunk in get_format(format).split(replace(source, meter=meter)):
             meter.restart()
             yield chunk
     except InputError as error:
-        yield _Unfinished(*error.args)
-
-
-class _Unfinished(InputError):
-    """A fault past which a file cannot be cut into documents."""
+        yield _Fault(error, ends_file=True)
 
 
 @dataclass(frozen=True)
@@ -224,27 +230,54 @@ class _Job(Generic[Result]):
     docs: frozenset[str] | None
     all_faults: bool
 
-    def __call__(self, task: list[_Part]) -> tuple[list[_Done[Result] | InputError], notes.Notes, int]:
+    def __call__(self, task: list[_Part]) -> tuple[list[_Done[Result] | _Fault], notes.Notes, int]:
         with notes.collect_notes() as said:
             outcomes = [outcome for part in task for outcome in self._outcomes(part)]
         return outcomes, said, sum(part.size for part in task)
 
-    def _outcomes(self, part: _Part) -> Iterator[_Done[Result] | InputError]:
+    def _outcomes(self, part: _Part) -> Iterator[_Done[Result] | _Fault]:
         for chunk in _chunks(part.content, part.format) if isinstance(part.content, Source) else [part.content]:
-            if isinstance(chunk, InputError):
+            if isinstance(chunk, _Fault):
                 yield chunk
-            elif self.docs is not None and chunk.id not in self.docs:
-                notes.count("documents left out by --docs")
-            else:
-                yield from self._read(chunk, part.format)
+            elif self.wants(chunk.id):
+                try:
+                    document = get_format(part.format).read(chunk, self.wanted)
+                except InputError as error:
+                    yield _Fault(error)
+                else:
+                    yield from self.worked_on(document, chunk.source.name, chunk.line)
 
-    def _read(self, chunk: Chunk, format: str) -> Iterator[_Done[Result] | InputError]:
-        try:
-            document = get_format(format).read(chunk, self.wanted)
-        except InputError as error:
-            yield error
-            return
-        faults = [chunk.error(f.cause, f.line) for f in document.faults if f.fatal or self.all_faults]
+    def wants(self, doc: str) -> bool:
+        wanted = self.docs is None or doc in self.docs
+        notes.count("documents left out by --docs", int(not wanted))
+        return wanted
+
+    def worked_on(self, document: Document, path: str, line: int) -> Iterator[_Done[Result] | _Fault]:
+        found = (fault for fault in document.faults if fault.fatal or self.all_faults)
+        faults = [_Fault(InputError(fault.cause, path, fault.line or line)) for fault in found]
         yield from faults if self.all_faults else faults[:1]
         if self.all_faults or not faults:
-            yield _Done(chunk.id, chunk.source.name, chunk.line, self.work(document))
+            yield _Done(document.id, path, line, self.work(document))
+
+
+class Ledger(Generic[Entry]):
+    """The ids that a run has met. A large corpus has millions, so SQLite keeps all but a few megabytes on disk."""
+
+    def __init__(self) -> None:
+        self._database = sqlite3.connect("", check_same_thread=False)
+        self._database.execute("PRAGMA journal_mode = OFF")
+        self._database.execute("CREATE TABLE ids (id BLOB PRIMARY KEY, entry BLOB) WITHOUT ROWID")
+
+    def enter(self, name: str, entry: Entry) -> Entry | None:
+        """The entry that the name has already; or `None`, and it now has this one."""
+        key, execute = name.encode(errors="surrogatepass"), self._database.execute
+        try:
+            if execute("INSERT OR IGNORE INTO ids VALUES (?, ?)", (key, pickle.dumps(entry))).rowcount:
+                return None
+            return pickle.loads(execute("SELECT entry FROM ids WHERE id = ?", (key,)).fetchone()[0])
+        except sqlite3.OperationalError as error:
+            with temporary_space():
+                raise OSError(str(error)) from None
+
+    def close(self) -> None:
+        self._database.close()

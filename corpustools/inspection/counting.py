@@ -4,8 +4,7 @@ from collections import Counter, defaultdict
 from typing import Any
 
 from .. import notes
-from ..corpus import Corpus, CorpusLike, as_corpus
-from ..corpus.inputs import Inputs, sort_inputs
+from ..corpus import Corpus, CorpusLike, Inputs, as_corpus, sort_inputs
 from ..corpus.passages import Passages, sentences_of
 from ..link import links
 from ..link.links import Link, chosen_links, selected

@@ -11,8 +11,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from .. import notes
-from ..corpus import Corpus, CorpusLike, as_corpus
-from ..corpus.inputs import Inputs, sort_inputs
+from ..corpus import Corpus, CorpusLike, Inputs, as_corpus, sort_inputs
 from ..errors import InputError, UsageError
 from ..files import PathLike, Source
 from ..formats.base import bare_lines

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from ..corpus import Corpus, CorpusLike, as_corpus
-from ..corpus.inputs import Inputs, sort_inputs
+from ..corpus import Corpus, CorpusLike, Inputs, as_corpus, sort_inputs
 from ..corpus.passages import WINDOW
 from ..errors import InputError, UsageError, place
 from ..model.document import Document

@@ -2,9 +2,8 @@
 
 from collections.abc import Mapping
 
-from ..corpus import Corpus, CorpusLike, as_corpus
+from ..corpus import Corpus, CorpusLike, Inputs, as_corpus, sort_inputs
 from ..corpus.discovery import head
-from ..corpus.inputs import Inputs, sort_inputs
 from ..errors import InputError, UsageError
 from ..tables.rows import Rows
 from ..tables.sources import TableFile, TableLike, read_table

@@ -7,7 +7,7 @@ from typing import cast
 
 from .. import notes
 from ..corpus import Corpus, CorpusLike
-from ..corpus.executor import run_in_order
+from ..corpus.workers import run_in_order
 from ..errors import InputError, UsageError
 from ..files import PathLike, Source, note_inputs
 from ..formats import get_format

@@ -13,8 +13,7 @@ from pydantic import AfterValidator, AliasPath, BaseModel, Field, ValidationErro
 from .. import __version__
 from ..errors import InputError, UsageError
 from ..files import PathLike, note_inputs
-from ..interrupts import uninterrupted
-from ..outputs import is_stream, write_text
+from ..outputs import is_stream, uninterrupted, write_text
 
 FORMAT = "corpustools-model"
 VERSION = 1

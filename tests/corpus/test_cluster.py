@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 import pytest
 
 import corpustools
-from corpustools.corpus import cluster, stream
+from corpustools.corpus import stream
 
 distributed = pytest.importorskip("distributed")
 
@@ -83,7 +83,7 @@ def test_a_killed_worker_changes_nothing_and_losing_the_last_is_an_error(schedul
 
     assert mine_and_kill(workers[0]) == corpustools.mine(files)
     assert workers[0].wait() != 0
-    monkeypatch.setattr(cluster, "PATIENCE", 2)
+    monkeypatch.setattr("corpustools.corpus.workers.PATIENCE", 2)
     with pytest.raises(ChildProcessError, match="no worker"):
         mine_and_kill(workers[1])
 

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from corpustools.corpus.executor import run_in_order
+from corpustools.corpus.workers import run_in_order
 
 pytestmark = pytest.mark.skipif(
     multiprocessing.get_start_method() != "fork", reason="workers cannot import this file"
