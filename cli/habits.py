@@ -13,8 +13,6 @@ import click
 
 from corpustools.errors import CheckFailed, InputError, UsageError
 
-_NEEDS_UTF8 = "this locale cannot spell an argument or a file's name; set PYTHONUTF8=1"
-
 
 class WrongUsage(click.ClickException):
     exit_code = 2
@@ -36,7 +34,7 @@ class Command(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if sys.getfilesystemencoding() == "ascii" and not all(map(str.isascii, args)):
-            raise WrongUsage(_NEEDS_UTF8)
+            raise WrongUsage("Python cannot read these arguments in this locale; set PYTHONUTF8=1")
         try:
             return super().parse_args(ctx, args)
         except click.UsageError as error:
@@ -63,10 +61,6 @@ class Command(click.Command):
             raise WrongUsage(str(error)) from None
         except (InputError, OSError) as error:
             raise click.ClickException(str(error)) from None
-        except UnicodeEncodeError as error:
-            if error.encoding == "utf-8":
-                raise
-            raise WrongUsage(_NEEDS_UTF8) from None
         except MemoryError:
             raise click.ClickException("memory ran out; give less input at a time, or lower --jobs") from None
         except KeyboardInterrupt:
