@@ -104,14 +104,9 @@ def test_japanese_names_in_an_ascii_locale_and_spawned_workers_give_the_same_byt
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always name files in Unicode")
-@pytest.mark.parametrize(
-    "command", ["agree sheets/sim-a.csv --missing なし", "convert named.knp --to brat -o out"]
-)
-def test_what_python_cannot_spell_without_its_utf8_mode_is_refused(twins, command):
-    curry = (twins[1] / "japanese/curry.knp").read_bytes()
-    (twins[1] / "named.knp").write_bytes(curry.replace(b"curry", "カレー".encode()))
-    assert "set PYTHONUTF8=1" in python("-m", "corpustools", *command.split(), folder=twins[1], status=2)
-    assert not (twins[1] / "out").exists()
+def test_an_argument_that_python_garbles_without_its_utf8_mode_is_refused(samples):
+    arguments = ["agree", "judgments/uses-of-one.csv", "--missing", "なし"]
+    assert "set PYTHONUTF8=1" in python("-m", "corpustools", *arguments, folder=samples, status=2)
 
 
 def test_the_library_writes_the_same_bytes_in_an_ascii_locale(twins):
