@@ -224,9 +224,10 @@ def learning_curve(log: Sequence[Mapping[str, Any]], best_epoch: int) -> str:
     from matplotlib.ticker import MaxNLocator
 
     epochs, svg = [line["epoch"] for line in log], StringIO()
+    margins = {"left": 0.07, "right": 0.84, "bottom": 0.15, "top": 0.9, "wspace": 0.28}
     with style.context(["default", "tableau-colorblind10", {"svg.hashsalt": "curve", "svg.fonttype": "none"}]):
         figure = Figure(figsize=(10, 3.4))
-        loss, dev = figure.subplots(1, 2, gridspec_kw={"left": 0.07, "right": 0.84, "bottom": 0.15, "top": 0.9})
+        loss, dev = figure.subplots(1, 2, gridspec_kw=margins)
         loss.plot(epochs, [line["loss"] for line in log], ".-", gid="loss")
         for name in log[0]["dev"]:
             dev.plot(epochs, [line["dev"][name] for line in log], ".-", label=name, gid=name)
