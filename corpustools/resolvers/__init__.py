@@ -63,7 +63,7 @@ def predict(
     Example:
         >>> links = corpustools.predict("builtin", "english")
         >>> links.select(["anaphor_text", "antecedent_text"]).to_pylist()[0]
-        XXX
+        {'anaphor_text': 'ones', 'antecedent_text': 'clocks'}
     """
     documents = as_corpus(corpus)
     baselines = [name for name in RESOLVERS if name not in trained_models()]

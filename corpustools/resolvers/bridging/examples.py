@@ -19,14 +19,20 @@ from .pairs import Floats, Instance, Pieces
 
 @dataclass(frozen=True)
 class Subwords:
-    """`covering[s][t]` is the range of `ids` that overlaps token t of sentence s. It is never empty."""
+    """A document as an encoder's sub-words, aligned to its tokens.
+
+    `covering[s][t]` is the range of `ids` that overlaps token t of sentence s. It is never empty.
+    """
 
     ids: list[int]
     covering: list[list[range]]
 
     @classmethod
     def of(cls, document: Document, tokenizer: Any, *, spaced: bool) -> "Subwords":
-        """With `spaced`, the encoder sees a space between any two tokens, and else the text as it was written."""
+        """A document's sub-words.
+
+        With `spaced`, the encoder sees a space between any two tokens, and else the text as it was written.
+        """
         ids: list[int] = []
         covering = []
         for sentence in document.sentences:
@@ -55,7 +61,10 @@ class Subwords:
 
 
 def _tokenised(words: list[str], starts: list[int], tokenizer: Any) -> tuple[list[int], list[tuple[int, int]]]:
-    """Ids, at least one, and their characters. A corpus's own `<pad>` or `[SEP]` is text like any other."""
+    """A sentence's sub-words.
+
+    Ids, at least one, and their characters. A corpus's own `<pad>` or `[SEP]` is text like any other.
+    """
     settings = {"add_special_tokens": False, "split_special_tokens": True, "verbose": False}
     if tokenizer.is_fast:
         found = tokenizer("".join(words).rstrip(" "), return_offsets_mapping=True, **settings)
@@ -89,11 +98,12 @@ RESERVED = 2 + len(SPECIALS)
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    """A window is a start mark, text, an end mark and the five specials, whose ids are -1 to -5.
+    """An instance as the network takes it.
 
-    `pairs` holds two indices into `slots` for each pair. The first `asked` are the instance's; after them comes
-    `[NULL]` for each anaphor that lacked it, since calibration needs it. `gold` is for those asked. `unknown`
-    counts the sub-words that the encoder lacks.
+    A window is a start mark, text, an end mark and the five specials, whose ids are -1 to -5. `pairs` holds two
+    indices into `slots` for each pair. The first `asked` are the instance's; after them comes `[NULL]` for each
+    anaphor that lacked it, since calibration needs it. `gold` is for those asked. `unknown` counts the sub-words
+    that the encoder lacks.
     """
 
     windows: list[list[int]]
@@ -122,14 +132,14 @@ class Example:
 
 
 def note_coverage(examples: Iterable[Example]) -> None:
-    """Say what the encoder could not take as it stood."""
+    """Count the documents that were cut into windows, and the sub-words that the encoder lacks."""
     for example in examples:
         notes.count("documents longer than the encoder's input, read in windows", example.windowed)
         notes.count("sub-words that the encoder does not know", example.unknown)
 
 
 def ranked_pairs(anaphor: Indices, gold: Floats) -> Indices:
-    """Two rows of indices: each pair, and each of the same anaphor that scores less."""
+    """The terms of the ranking loss, as two rows of indices: a pair, and one of its anaphor that scores less."""
     by_anaphor = np.split(np.argsort(anaphor, kind="stable"), np.bincount(anaphor).cumsum()[:-1])
     above = np.flatnonzero(gold > 0)
     lower = [(own := by_anaphor[anaphor[pair]])[gold[own] < gold[pair]] for pair in above]
@@ -138,7 +148,10 @@ def ranked_pairs(anaphor: Indices, gold: Floats) -> Indices:
 
 @dataclass(frozen=True)
 class Preprocessor:
-    """`length` is a window's, marks and specials included. `vocabulary` numbers the features from 1."""
+    """Turns instances into examples.
+
+    `length` is a window's, marks and specials included. `vocabulary` numbers the features from 1.
+    """
 
     tokenizer: Any
     length: int
@@ -184,7 +197,10 @@ class Preprocessor:
 
 
 class _Layout:
-    """Both ends of a pair are read in the anaphor's window if they can be, and else each in its own."""
+    """The windows and slots of an example.
+
+    Both ends of a pair are read in the anaphor's window if they can be, and else each in its own.
+    """
 
     def __init__(self, subwords: Subwords, size: int) -> None:
         self.subwords = subwords

@@ -19,10 +19,11 @@ _MARKING = ("case", "det", "nmod:poss")
 
 
 class Unit(NamedTuple):
-    """`number` counts through the document, and `parent` is one such.
+    """A node of the dependency tree: a base phrase or a word.
 
-    `link` is the dependency's type. `marker` is the particles of a base phrase (の, には), or a word's preposition
-    and determiner. `chunk` is the number of the first unit in its bunsetsu.
+    `number` counts through the document, and `parent` is one such. `link` is the dependency's type. `marker` is
+    the particles of a base phrase (の, には), or a word's preposition and determiner. `chunk` is the number of the
+    first unit in its bunsetsu.
     """
 
     number: int
@@ -104,7 +105,7 @@ def unit_name(document: Document) -> str:
 
 
 def _head_and_marker(tokens: Sequence[Token]) -> tuple[Token, str]:
-    """屋根 and には、 for 屋根には、."""
+    """A base phrase's head and the function words after it: 屋根 and には、 for 屋根には、."""
     if not tokens:
         return Token(""), ""
     at = head_by_tags(tokens)

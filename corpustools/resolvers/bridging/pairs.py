@@ -26,7 +26,7 @@ Links = tuple[Table, list[str], list[str]]
 
 @dataclass(frozen=True)
 class Instance:
-    """`rows` are the pairs' places in their table."""
+    """A document with the candidate pairs to score. `rows` are the pairs' places in their table."""
 
     document: Document
     pairs: Sequence[Pair]
@@ -45,7 +45,7 @@ class Instance:
 
     @property
     def max_distance(self) -> int:
-        """In sentences, between the two ends of any pair."""
+        """The most sentences between the two ends of a pair."""
         in_text = ((anaphor, other) for anaphor, other in self.pairs if not isinstance(other, str))
         return max((abs(anaphor[0].sentence - other[0].sentence) for anaphor, other in in_text), default=0)
 

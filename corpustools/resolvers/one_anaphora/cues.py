@@ -29,7 +29,7 @@ def detection_cues(one: Occurrence) -> Cues:
 
 
 def _shape(one: Occurrence) -> dict[str, bool]:
-    """These hold with or without a template, so they can make up for a tagger's mistake."""
+    """Cues that hold with or without a template, so that they can make up for a tagger's mistake."""
     word, after = one.words[one.at], one.beside(one.at, 1)
     phrase = Phrase.ending_at(one, one.at)
     determined = phrase.determiner not in ("", "no")
@@ -109,7 +109,7 @@ def noun_cues(one: Occurrence) -> dict[int, Cues]:
 
 
 def none_cues(one: Occurrence) -> Cues:
-    """Things in view ("take this one") need no noun in the text."""
+    """The cues for no antecedent. Things in view ("take this one") need no noun in the text."""
     anaphor = Phrase.ending_at(one, one.at)
     subject = None if anaphor.copula is None else subject_before(one, anaphor.copula)
     cues = {
@@ -129,7 +129,7 @@ def _holding(cues: dict[str, float]) -> Cues:
 
 
 def _recency(noun: Phrase, heads: list[int]) -> dict[str, float]:
-    """`heads` are the nouns before *one* that head a phrase."""
+    """The cues of distance. `heads` are the nouns before *one* that head a phrase."""
     one, at = noun.window, noun.head
     mentions = [other for other in heads if other != at and same_noun(one.words[other], one.words[at])]
     back = one.sentences_back(at)
@@ -160,7 +160,7 @@ def _countability(noun: Phrase) -> dict[str, float]:
 
 
 def _parallels(noun: Phrase, anaphor: Phrase) -> dict[str, float]:
-    """As in "with a red pen or with a blue one"."""
+    """The cues of parallel structure, as in "with a red pen or with a blue one"."""
     own, other = ({word.form for word in phrase.modifiers} | {phrase.determiner} for phrase in (noun, anaphor))
     return {
         "both described": noun.has("Adj", "Part") and anaphor.has("Adj", "Part"),

@@ -24,7 +24,7 @@ from .occurrences import Occurrence, Phrase, extent, occurrence, occurrences, sa
 
 @dataclass(frozen=True)
 class Example:
-    """`antecedents` are as gold has them, and `None` for no anaphor."""
+    """A labelled occurrence. `antecedents` are as gold has them, and `None` for no anaphor."""
 
     one: Occurrence
     antecedents: frozenset[str] | None
@@ -58,8 +58,9 @@ def _head(one: Occurrence, address: str) -> int | None:
 
 @dataclass(frozen=True)
 class Instance:
-    """Which of some words, if any? A network gives a logit for none and then one for each of the `options`.
+    """A choice among some words, or of none.
 
+    A network gives a logit for none and then one for each of the `options`.
     Detection's one option is the *one* itself. `right` are the right answers, by their place among the logits.
     """
 
@@ -147,7 +148,10 @@ TEXT_LIMIT = 10_000_000
 
 @dataclass
 class Data:
-    """`made` are examples without labels, in a random order. `text` is the corpus in lower case, for vectors."""
+    """The training data.
+
+    `made` are examples without labels, in a random order. `text` is the corpus in lower case, for vectors.
+    """
 
     examples: list[Example] = field(default_factory=list)
     made: list[Example] = field(default_factory=list)
@@ -225,7 +229,10 @@ def _merged(tables: list[Table], read: list[OneAnaphors]) -> dict[str, frozenset
 
 
 def _labelled(ones: list[Occurrence], tables: list[Table], unlisted: str | None) -> list[Example]:
-    """What is not listed is no anaphor. But a table with rejections lists all candidates that were judged."""
+    """The occurrences with their labels.
+
+    What is not listed is no anaphor. But a table with rejections lists all candidates that were judged.
+    """
     answers = [OneAnaphors.of(table) for table in tables]
     said = _merged(tables, answers)
     strays = sorted(said.keys() - {one.anaphor for one in ones})
@@ -247,7 +254,10 @@ def _labelled(ones: list[Occurrence], tables: list[Table], unlisted: str | None)
 
 
 def _unjudged(candidates: set[Occurrence], ones: list[Occurrence], tables: list[OneAnaphors]) -> set[Occurrence]:
-    """Beside a table of anaphors alone, one with rejections speaks only for the documents that are its own."""
+    """The unlisted candidates that nobody judged.
+
+    Beside a table of anaphors alone, one with rejections speaks only for the documents that are its own.
+    """
     if all(table.rejected for table in tables):
         return candidates
     docs = {one.anaphor: one.doc for one in ones}

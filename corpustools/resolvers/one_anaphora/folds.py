@@ -33,7 +33,10 @@ def held_out_documents(examples: Sequence[Example], folds: int, seed: int) -> li
 def fold(
     examples: Sequence[Example], held_out: set[str], made: Sequence[Example], augment: int, dev: bool, seed: int
 ) -> Fold:
-    """At most `augment` of the `made` examples join the training data, none from a test or a dev document."""
+    """The training, dev and test examples of a fold.
+
+    At most `augment` of the `made` examples join the training data, none from a test or a dev document.
+    """
     rest = [example for example in examples if example.one.doc not in held_out]
     watched = _dev_documents(rest, seed) if dev else set()
     closed = held_out | watched
@@ -83,7 +86,10 @@ def figures(judged: Sequence[Predicted], corpus: Corpus, seed: int) -> dict[str,
 
 
 def _scored(judged: Sequence[Predicted], corpus: Corpus) -> dict[str, Any]:
-    """As in the paper, selection is given the true anaphors, and the pipeline the detected ones."""
+    """The figures of one setting.
+
+    As in the paper, selection is given the true anaphors, and the pipeline the detected ones.
+    """
     gold = [
         (example.one.anaphor, antecedent)
         for example, _ in judged

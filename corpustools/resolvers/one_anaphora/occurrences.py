@@ -20,7 +20,10 @@ HYPHENS = ("-", "‐", "‑")
 
 
 class Word(NamedTuple):
-    """`text` is as written and `form` in lower case. `sentence` is an id, and `place` counts from 0 in it."""
+    """A token with its word classes.
+
+    `text` is as written and `form` in lower case. `sentence` is an id, and `place` counts from 0 in it.
+    """
 
     text: str
     form: str
@@ -38,9 +41,10 @@ EDGE = Word("", "", "", frozenset({"Edge"}), "", 0)
 
 @dataclass(frozen=True, eq=False)
 class Occurrence:
-    """`words` are those of the window, and `at` is the *one* among them. `template` is that of `extended`, if any.
+    """A *one* or *ones* in its window.
 
-    It is `made` if the text has a noun in its place.
+    `words` are those of the window, and `at` is the *one* among them. `template` is that of `extended`, if any. It
+    is `made` if the text has a noun in its place.
     """
 
     doc: str
@@ -108,7 +112,7 @@ def window(document: Document, number: int) -> tuple[Sentence, ...]:
 
 
 def occurrence(doc: str, sentences: Sequence[Sentence], at: int, classes: Classes) -> Occurrence:
-    """That of the token `at` of the last sentence."""
+    """The occurrence at the token `at` of the last sentence."""
     words = tuple(
         Word(token.form, token.form.lower(), token.after, classes.of(token), sentence.id, place)
         for sentence in sentences
@@ -170,7 +174,7 @@ def is_copula(word: Word) -> bool:
 
 @dataclass(frozen=True)
 class Phrase:
-    """From a determiner, or else the first modifier, to the head: "the very old bus stop"."""
+    """A noun phrase, from its determiner or else its first modifier to its head: "the very old bus stop"."""
 
     window: Occurrence
     start: int
@@ -269,7 +273,10 @@ COLUMNS = (*LINK_COLUMNS, "score")
 
 
 class Prediction(NamedTuple):
-    """`anaphor` is the chance that it is one. `margins` has each noun's log odds against no antecedent."""
+    """A resolver's output for an occurrence.
+
+    `anaphor` is the probability that it is one. `margins` has each noun's log odds against no antecedent.
+    """
 
     anaphor: float
     margins: Mapping[int, float]
@@ -280,7 +287,7 @@ class Prediction(NamedTuple):
 
 
 def link(one: Occurrence, prediction: Prediction) -> Row:
-    """The best antecedent or none, scored by the chance that detection and selection are both right."""
+    """The best antecedent or none, scored by the probability that detection and selection are both right."""
     nearest_first = sorted(prediction.margins.items(), key=lambda item: abs(one.at - item[0]))  # which wins a tie
     options: dict[int | None, float] = dict([(None, 0.0), *nearest_first])
     best = max(options, key=options.__getitem__)

@@ -31,7 +31,10 @@ _FILE = "vectors.safetensors"
 
 @dataclass(frozen=True)
 class Vectors:
-    """`table` has a row for each of `words`, then for each of `ngrams`, from which other words are made up."""
+    """Word vectors.
+
+    `table` has a row for each of `words`, then for each of `ngrams`, from which other words are made up.
+    """
 
     words: Sequence[str]
     ngrams: Sequence[str]
@@ -94,7 +97,7 @@ def trained_vectors(sentences: Sequence[Sequence[str]], seed: int) -> Vectors:
 
 
 def published_vectors(path: PathLike, needed: Iterable[str]) -> Vectors:
-    """From a .bin or a .vec file. Beside the commonest words, those `needed` are kept."""
+    """The vectors of a .bin or a .vec file. Beside the commonest words, those `needed` are kept."""
     source, asked = Source(str(path)), sorted(set(needed))
     spellings = dict.fromkeys(spelling for word in asked for spelling in (word, word.lower()))
     with source.open() as stream:
@@ -112,7 +115,10 @@ def _no_vectors(why: str, source: Source, line: int | None = None) -> InputError
 
 
 def _read_vec(source: Source, needed: Container[str]) -> Vectors:
-    """`COUNT SIZE`, then a line a word, the commonest first. Only the vectors that are kept are held."""
+    """The vectors of a .vec file.
+
+    `COUNT SIZE`, then a line a word, the commonest first. Only the vectors that are kept are held.
+    """
     kept: dict[str, Any] = {}
     with source.open() as stream:
         header = stream.readline(100).split()
@@ -189,7 +195,7 @@ def _unpacked(source: Source) -> Iterator[str]:
 
 @contextmanager
 def _gensim() -> Iterator[Any]:
-    """Its models, kept quiet."""
+    """gensim's models, with its log silenced."""
     if not find_spec("gensim"):
         raise missing_extra("train", "making word vectors")
     from gensim import models
