@@ -1,3 +1,5 @@
+"""`corpustools evaluate`"""
+
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import PurePath

@@ -14,9 +14,9 @@ from .habits import drop_if_unwritable
 COMMANDS = {
     "sample-data": "sample_data",
     "tag": "tag",
-    "mine": "mine",
-    "pairs": "pairs",
-    "draw": "draw",
+    "mine": "candidates",
+    "pairs": "candidates",
+    "draw": "candidates",
     "annotate": "annotate",
     "agree": "agree",
     "aggregate": "aggregate",

@@ -1,3 +1,5 @@
+"""`corpustools tag`"""
+
 from typing import Any
 
 import click

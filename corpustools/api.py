@@ -16,10 +16,9 @@ from . import (
     labels,
     notes,
     resolvers,
-    sampling,
     tagging,
 )
-from .candidates import mining, pairing
+from .candidates import noun_pairs, one_anaphors, samples
 from .conversion import converter
 from .corpus import Corpus
 from .errors import CheckFailed, InputError, UsageError
@@ -114,17 +113,17 @@ def write_table(table: TableLike, path: PathLike, *, to: str | None = None, over
 
 
 tag = _public(tagging.tag)
-mine = _tabular(mining.mine)
-pairs = _tabular(pairing.pairs)
-pair_stats = _public(pairing.pair_stats)
+mine = _tabular(one_anaphors.mine)
+pairs = _tabular(noun_pairs.pairs)
+pair_stats = _public(noun_pairs.pair_stats)
 read_standoff = _tabular(standoff.read_standoff)
 write_standoff = _public(standoff.write_standoff)
 check_standoff = _public(standoff.check_standoff)
 essentiality = _tabular(labels.essentiality)
 essentiality_report = _public(essentiality_page.essentiality_report)
 
-draw = _tabular(sampling.draw)
-write_sheets = _public(sampling.write_sheets)
+draw = _tabular(samples.draw)
+write_sheets = _public(samples.write_sheets)
 agree = _public(agreement.agree)
 aggregate = _tabular(aggregation.aggregate)
 

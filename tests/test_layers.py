@@ -27,10 +27,9 @@ FOUNDATION = (
 STAGES = {
     "reports": (),
     "tagging": (),
-    "candidates": (),
     "conversion": (),
     "judgments": (),
-    "sampling": ("judgments",),
+    "candidates": ("judgments",),
     "agreement": ("judgments", "reports"),
     "aggregation": ("judgments",),
     "labels": ("judgments",),

@@ -33,7 +33,7 @@ _TERM = re.compile(rf"\s*([|&]?)\s*(!?)({_ATOM.pattern})\s*")
 
 
 def parse_test(text: str, classes: Classes) -> Test:
-    """Alternatives joined by `|`, of conditions joined by `&`. Raises `ValueError`."""
+    """The test in `text`: alternatives joined by `|`, of conditions joined by `&`. Raises `ValueError`."""
     alternatives: list[list[tuple[Test, bool]]] = []
     at = 0
     while at < len(text) or not alternatives:
@@ -94,14 +94,14 @@ class Step:
 
 @dataclass(frozen=True)
 class Pattern:
-    """Both sides are matched outwards from the target, which is known by its form alone."""
+    """A target word, known by its form alone, and the steps that are matched outwards from it on both sides."""
 
     words: frozenset[str]
     left: tuple[Step, ...]
     right: tuple[Step, ...]
 
     def matches(self, sentence: Sequence[Word], at: int) -> bool:
-        """`sentence` has an `EDGE` at either end."""
+        """Whether the word at `at` is a target in this context. `sentence` has an `EDGE` at either end."""
         return (
             sentence[at].form in self.words
             and bool(_reach(self.left, sentence, {at}, -1))
@@ -110,7 +110,7 @@ class Pattern:
 
 
 def parse_pattern(text: str, classes: Classes) -> Pattern:
-    """`Det Adj+ [one]`. Raises `ValueError`."""
+    """The pattern in a text such as `Det Adj+ [one]`. Raises `ValueError`."""
     parts = _TARGET.fullmatch(text)
     if not parts:
         raise ValueError("a template needs its target word in square brackets, as in Det Adj [one]")

@@ -19,7 +19,7 @@ _DEEPEST = 100
 
 
 class Statement(NamedTuple):
-    """`kind` is `class`, `template`, `exception`, `tags` or `column`."""
+    """One line of a file. `kind` is `class`, `template`, `exception`, `tags` or `column`."""
 
     kind: str
     name: str
@@ -70,7 +70,7 @@ def _statements(path: Path, folder: str) -> Iterator[Statement]:
 
 
 def _logical_lines(path: Path) -> list[tuple[int, str]]:
-    """Without comments; an indented line that is no statement itself goes on from the one before."""
+    """Numbered lines without comments. An indented line that is no statement goes on from the one before."""
     lines: list[tuple[int, str]] = []
     for number, line in bare_lines(Source(str(path), encoding_flag=None)):
         text = re.sub(r'("[^"]*"|<[^<>]*>)|(?:^|\s)#.*', r"\1", line).strip()
@@ -83,7 +83,7 @@ def _logical_lines(path: Path) -> list[tuple[int, str]]:
 
 @dataclass(frozen=True)
 class Tagset:
-    """`knows` tells whether a tag is of this set; it is `None` for a file that lists no tags."""
+    """A compiled tagset. `knows` tells whether a tag is of it, and is `None` for a file that lists no tags."""
 
     name: str
     statements: Statements
@@ -101,7 +101,7 @@ def _word(form: str, tag: str, features: str) -> Word:
 
 @lru_cache(maxsize=1024)
 def readings(tag: str) -> tuple[str, ...]:
-    """Both halves of an ambiguity tag (`AJ0-NN1`); a CLAWS tag without ditto digits (`II21`) or rarity mark."""
+    """The plain tags that a tag stands for: both halves of `AJ0-NN1`, or `II21` without its ditto digits."""
     tag = tag.upper()
     if re.fullmatch(r"[A-Z][A-Z0-9]{2}-[A-Z][A-Z0-9]{2}", tag):
         return tuple(tag.split("-"))
@@ -128,7 +128,7 @@ def _built_in_tags() -> frozenset[str]:
 
 
 class Template(NamedTuple):
-    """`name` is empty for an exception, which keeps later templates from matching."""
+    """A named pattern. `name` is empty for an exception, which keeps later templates from matching."""
 
     name: str
     pattern: Pattern
@@ -166,7 +166,7 @@ class Rules:
 
 
 def compile_templates(statements: Statements) -> list[Template]:
-    """`statements` are a tagset's, then a template file's."""
+    """The templates of a tagset's statements followed by a template file's."""
     templates = Rules.of(statements).templates
     if listed := _listed_tags(statements):  # else there is no telling which tags the user's own set has
         _remark_on_unknown_tags(statements, _built_in_tags().union(listed))
@@ -174,7 +174,7 @@ def compile_templates(statements: Statements) -> list[Template]:
 
 
 def _remark_on_unknown_tags(statements: Statements, known: frozenset[str]) -> None:
-    """Either side may have a `*` in it."""
+    """Remark on each tag of a test that no tagset lists. Either side may have a `*` in it."""
     fits_known = one_of(" ".join(tag for tag in known if "*" in tag))
     for statement in statements:
         tests = (atom[1:-1] for atom in atoms(statement.body) if atom[0] == "<")

@@ -45,9 +45,9 @@ class Corpus:
         scheduler: str | None = None,
     ) -> None:
         listed = [paths] if isinstance(paths, str | os.PathLike | Document) else list(paths)
-        self._documents = [item for item in listed if isinstance(item, Document)]
+        self.in_memory = [item for item in listed if isinstance(item, Document)]
         self._named = [_source(item, encoding) for item in listed if not isinstance(item, Document)]
-        if bool(self._named) == bool(self._documents):
+        if bool(self._named) == bool(self.in_memory):
             raise UsageError("a corpus is made of paths or of documents; give at least one, and not both kinds")
         if jobs is not None and jobs < 1:
             raise UsageError("--jobs is the number of processes, 1 or more")
@@ -84,7 +84,7 @@ class Corpus:
         """The ids, found without reading the documents, so whether those are well-formed is not known."""
         note_inputs(self._paths)
         chunks = (chunk for file in self.files for chunk in _chunks(file.source, file.format))
-        ids = (item.id for item in chain(self._documents, chunks) if not isinstance(item, _Fault))
+        ids = (item.id for item in chain(self.in_memory, chunks) if not isinstance(item, _Fault))
         return [name for name in ids if self.docs is None or name in self.docs]
 
     def __iter__(self) -> Iterator[Document]:
@@ -125,16 +125,16 @@ class Corpus:
         _account(read, sorted(unseen))
 
     def _paths(self) -> Iterator[str]:
-        yield from (file.path for file in chain(self.files, self._documents))
+        yield from (file.path for file in chain(self.files, self.in_memory))
         formats = {file.format for file in self.files}
         yield from (other.path for source in self.sources for other in companions(source, formats))
 
     def _outcomes(self, job: "_Job[Result]") -> Iterator["_Done[Result] | _Fault"]:
-        for document in self._documents:
+        for document in self.in_memory:
             if job.wants(document.id):
                 line = document.sentences[0].line if document.sentences else 0
                 yield from job.worked_on(document, document.path, line)
-        if self._documents:
+        if self.in_memory:
             return
         done, total = 0, sum(file.size for file in self.files)
         for outcomes, said, size in run_in_order(job, self._tasks(), self.jobs, self.scheduler):

@@ -48,7 +48,7 @@ def _universal(word: str, tag: str, following: Sequence[str]) -> str:
 
 
 def _is_auxiliary(word: str, following: Sequence[str]) -> bool:
-    """*is*, *has gone* and *did you go*, but not *has a dog*."""
+    """True for *is*, *has gone* and *did you go*, but not *has a dog*."""
     verb = _next_verb(following)
     return word in _BE or (word in _HAVE and verb in ("VBN", "VBD")) or (word in _DO and verb in ("VB", "VBP"))
 
@@ -59,5 +59,5 @@ def _next_verb(following: Sequence[str]) -> str:
 
 
 def _stands_alone(word: str, following: Sequence[str]) -> bool:
-    """*this is*, but not *this dog*."""
+    """True for *this is*, but not *this dog*."""
     return word in _DEMONSTRATIVES and not (following and following[0].startswith(_IN_NOUN_PHRASE))

@@ -4,7 +4,7 @@ import pickle
 import pytest
 
 from corpustools import Corpus, collect_notes, pair_stats, pairs
-from corpustools.candidates import candidate_pairs
+from corpustools.candidates.noun_pairs import candidate_pairs
 
 
 @pytest.fixture

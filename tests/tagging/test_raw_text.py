@@ -11,7 +11,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import corpustools
-from corpustools.tagging import raw
+from corpustools.tagging import documents
 from corpustools.tagging.taggers import get_tagger
 
 ESCAPES = {"s": " ", "t": "\t", "r": "\r", "n": "\n"}
@@ -131,7 +131,7 @@ def test_nltk_takes_no_sign_for_a_noun(run, nltk):
 
 
 def test_a_very_long_paragraph_is_cut_between_sentences(tag, monkeypatch):
-    monkeypatch.setattr(raw, "LONGEST_PASSAGE", 50)
+    monkeypatch.setattr(documents, "LONGEST_PASSAGE", 50)
     assert forms(tag("She bought the green one. " * 9)) == ["She bought the green one ."] * 9
     for text in ("word " * 40, "a" * 50 + " " + "b" * 120):
         check_against(text, tag(text))
@@ -219,7 +219,7 @@ def test_a_missing_spacy_names_the_extra(run, monkeypatch, unloaded):
 
 def test_a_missing_spacy_model_names_the_command_that_installs_it(run, monkeypatch, unloaded):
     pytest.importorskip("spacy")
-    monkeypatch.setattr("corpustools.tagging.with_spacy._MODEL", "en_absent")
+    monkeypatch.setattr("corpustools.tagging.taggers._SPACY_MODEL", "en_absent")
     assert "python -m spacy download en_absent" in run("tag", "--tagger", "spacy", input="Hi.", status=2).stderr
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ... import notes
-from ...candidates import candidate_pairs
+from ...candidates.noun_pairs import candidate_pairs
 from ...corpus import Corpus, CorpusLike, as_corpus
 from ...corpus.passages import addressed_documents
 from ...errors import InputError, UsageError

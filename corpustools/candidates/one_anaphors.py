@@ -1,10 +1,10 @@
-"""`mine`: the words of a corpus that stand in the context of a template."""
+"""One-anaphora candidates: the words that `mine` finds by templates, and the word classes that resolvers share."""
 
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 
 from .. import notes
 from ..corpus import CorpusLike, as_corpus
@@ -13,24 +13,45 @@ from ..errors import InputError
 from ..files import PathLike
 from ..formats.base import Wanted
 from ..model.address import Address
-from ..model.document import Document, Sentence
+from ..model.document import Document, Sentence, Token
+from ..model.relations import ONE
 from ..tables.rows import Row, Rows
-from .patterns import EDGE
-from .rulefiles import Statements, Tagset, Template, compile_tagset, compile_templates, read_statements, readings
+from .patterns import EDGE, Word
+from .rulefiles import (
+    Rules,
+    Statements,
+    Tagset,
+    Template,
+    compile_tagset,
+    compile_templates,
+    read_statements,
+    readings,
+)
 
 COLUMNS = ("doc", "anaphor", "anaphor_text", "template", "left", "right")
 TAGSETS = ("penn", "c5", "c7", "upos")
 _ENOUGH_KNOWN = 0.5
 _FEW_TAGS = 5
+_NUMERAL = ("CD", "CRD", "MC1", "NUM")
 
 
 def mine(
     corpus: CorpusLike, *, templates: PathLike = "paper", tagset: PathLike | None = None, all: bool = False
 ) -> Rows:
-    """One-anaphora candidates, each named by the first template that matches it.
+    """Find one-anaphora candidates in a tagged corpus.
 
-    `templates` is `paper`, `extended` or a file. `tagset` is `c5`, `c7`, `penn`, `upos` or a file, and is
-    recognised by default. `all` also lists the target words that match nothing, with an empty template.
+    Args:
+        corpus: Paths, a `Corpus` or documents.
+        templates: `paper`, `extended` or a file of templates.
+        tagset: `c5`, `c7`, `penn`, `upos` or a file. By default it is recognised for each document.
+        all: Also list the target words that match nothing, with an empty template.
+
+    Returns:
+        A table with `doc anaphor anaphor_text template left right`. The first template that matches names a row.
+
+    Example:
+        >>> corpustools.mine("english").select(["anaphor", "template"]).to_pylist()[0]
+        {'anaphor': 'S01.1:12-13', 'template': 'plural'}
     """
     names = TAGSETS if tagset is None else [os.fspath(tagset)]
     tagsets = {name: read_statements(name, "tagsets") for name in names}
@@ -46,7 +67,7 @@ def mine(
 
 @dataclass
 class _Miner:
-    """Holds statements, which can be sent to a worker process, and compiles them there."""
+    """Finds a document's candidates. Its statements can be sent to a worker process, and are compiled there."""
 
     statements: Statements
     tagsets: dict[str, Statements]
@@ -65,7 +86,8 @@ class _Miner:
         ]
         if not hits:
             return []
-        tagset = recognised_tagset(document, [sentence for sentence, _ in hits], self.tagsets, self.words)
+        remedy = "--tagset takes another name or a file"
+        tagset = _recognised_tagset(document, [sentence for sentence, _ in hits], self.tagsets, self.words, remedy)
         if tagset.name not in self._templates:
             self._templates[tagset.name] = compile_templates(tagset.statements + self.statements)
         return [row for sentence, places in hits for row in self._rows(document.id, sentence, places, tagset)]
@@ -81,10 +103,10 @@ class _Miner:
                 yield doc, address, sentence.tokens[at].form, name, sentence.text(0, at), sentence.text(at + 1)
 
 
-def recognised_tagset(
-    document: Document, sentences: list[Sentence], among: dict[str, Statements], words: frozenset[str]
+def _recognised_tagset(
+    document: Document, sentences: list[Sentence], among: dict[str, Statements], words: frozenset[str], remedy: str
 ) -> Tagset:
-    """The one that knows most of the neighbours' tags; those of the target `words` never count."""
+    """The tagset that knows most of the neighbours' tags; those of the target `words` never count."""
     neighbours = Counter(
         (token.tag, token.upos)
         for sentence in sentences
@@ -99,7 +121,7 @@ def recognised_tagset(
         # The finer tags win over UPOS wherever they fit at all.
         return max(fitting, key=lambda t: (t.column == "tag", shares[t.name], t.name == document.tagset))
     tags = " ".join(token.tag or token.upos or "_" for token in sentences[0].tokens[:6])
-    cause = f"its tags ({tags} ...) are not {' or '.join(among)}; --tagset takes another name or a file"
+    cause = f"its tags ({tags} ...) are not {' or '.join(among)}; {remedy}"
     raise InputError(cause, document.path, sentences[0].line)
 
 
@@ -108,3 +130,44 @@ def _known_share(tagset: Tagset, tags: Counter[tuple[str, str]]) -> float:
         return 1.0
     column = ("tag", "upos").index(tagset.column)
     return sum(times for pair, times in tags.items() if tagset.knows(readings(pair[column])[0])) / tags.total()
+
+
+class Classes:
+    """One tagset's classes, such as Det and Noun. Every *one* counts as a numeral, whatever its own tag is."""
+
+    def __init__(self, tagset: Tagset) -> None:
+        self._tagset = tagset
+        self._templates = compile_templates(tagset.statements + read_statements("extended", "templates"))
+        self._tests = Rules.of(tagset.statements).classes
+        self._names = lru_cache(50_000)(self._passed)
+
+    def of(self, token: Token) -> frozenset[str]:
+        """The token's classes. Of an ambiguity tag only the likelier half counts: `NN1-VVB` is no verb."""
+        word = self._word(token)
+        return self._names(word if word.form in ONE else word._replace(tags=word.tags[:1]))
+
+    def template(self, tokens: Sequence[Token], at: int) -> str:
+        """The name of the template that the *one* at `at` matches, or nothing."""
+        words = [EDGE, *map(self._word, tokens), EDGE]
+        return next((found.name for found in self._templates if found.pattern.matches(words, at + 1)), "")
+
+    def _word(self, token: Token) -> Word:
+        form = token.form.lower()
+        return Word(form, _NUMERAL, "") if form in ONE else self._tagset.word(token)
+
+    def _passed(self, word: Word) -> frozenset[str]:
+        return frozenset(name for name, test in self._tests.items() if test(word))
+
+
+def classes_of(document: Document, sentences: list[Sentence]) -> Classes:
+    """The word classes of the tagset that `mine` recognises in these sentences."""
+    remedy = "corpustools tag makes tags from raw text"
+    return _compiled(_recognised_tagset(document, sentences, _tagsets(), frozenset(ONE), remedy))
+
+
+@cache
+def _tagsets() -> dict[str, Statements]:
+    return {name: read_statements(name, "tagsets") for name in TAGSETS}
+
+
+_compiled = cache(Classes)

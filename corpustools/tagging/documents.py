@@ -1,15 +1,16 @@
-"""Raw text to a document whose tokens and spacing give that text back.
+"""Tagged documents: from raw text, whose characters the tokens and spacing give back, or from a corpus's tokens.
 
 A tagger gets each paragraph with single spaces between its words, so line ends and wrapping change no tag. Its
 words are then laid over the source by counting the characters that are no space.
 """
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 
-from ..formats.conllu import escape_spaces
-from ..model.document import Document, Sentence, Token
-from .spelling import plain, symbols_apart
+from .. import notes
+from ..formats.conllu import escape_spaces, key_of
+from ..model.document import NO_EXTRA, Document, Extra, Sentence, Token
 from .taggers import Tagger, Word
 
 # Control characters, the zero-width space and a byte order mark inside the text count as space.
@@ -21,15 +22,19 @@ _PAGE_OR_PARAGRAPH_END = r"[\f\u2029]"
 _BLANK_LINE = re.compile(f"{_LINE_END}[{_SPACE}]*?{_LINE_END}|{_PAGE_OR_PARAGRAPH_END}")
 _ANY_LINE_END = re.compile(f"{_LINE_END}|{_PAGE_OR_PARAGRAPH_END}")
 _LIKELY_SENTENCE_END = re.compile(r"[a-z]{3}[.!?]\"? (?=\"?[A-Z])")
+_PLAIN = str.maketrans("‘’‚‛ʼ“”„‟«»‐‑", '\'\'\'\'\'""""""--')
+_NOT_ASCII_OR_WORD = re.compile(r"[^\w\x00-\x7f]+")
+_EMPHASIS = re.compile(r"(?<!\w)_++|(?<!_)_++(?!\w)")
+_PLACE_IN_SOURCE = ("SpacesBefore", "TokenRange")
 LONGEST_PASSAGE = 5_000
 """In characters. A parser's memory grows with what it is given at once."""
 
 
 def tagged_text(name: str, text: str, tagger: Tagger, *, lines: bool) -> Document:
-    """With `lines`, a sentence ends at every line end, and not only at a blank line."""
+    """The document of a raw text. With `lines`, a sentence ends at every line end, not only at a blank line."""
     paragraph_end = _ANY_LINE_END if lines else _BLANK_LINE
     paragraphs = (" ".join(_WORD.findall(paragraph)) for paragraph in paragraph_end.split(text))
-    passages = [passage for paragraph in paragraphs for passage in _passages(symbols_apart(plain(paragraph)))]
+    passages = [passage for paragraph in paragraphs for passage in _passages(_symbols_apart(_plain(paragraph)))]
     at = len(before := _spaces_at(text, 0))
     sentences: list[Sentence] = []
     for words in tagger.analyse(passages):
@@ -79,3 +84,52 @@ def _sentence(name: str, tokens: Sequence[Token], opens_paragraph: bool) -> Sent
     text = "".join(token.form + " " * bool(token.after) for token in tokens).rstrip()
     comments = "# newpar\n" * opens_paragraph + f"# sent_id = {name}\n# text = {text}"
     return Sentence(name, tuple(tokens), {"conllu:comments": comments})
+
+
+def _plain(text: str) -> str:
+    """The text as taggers know it: with straight quotes and hyphens, a character for a character."""
+    return text.translate(_PLAIN)
+
+
+def _symbols_apart(text: str) -> str:
+    """Spaces around the signs that tokenisers leave stuck to a word: `one…or`, `one😀`, `_that one_`."""
+
+    def apart(match: re.Match[str]) -> str:
+        signs = match[0]
+        first = next((at for at, sign in enumerate(signs) if unicodedata.category(sign)[0] in "PS"), None)
+        # What comes before that is an accent or a joiner, and belongs to the word.
+        return signs if first is None else f"{signs[:first]} {signs[first:]} "
+
+    return " ".join(_NOT_ASCII_OR_WORD.sub(apart, _EMPHASIS.sub(r" \g<0> ", text)).split())
+
+
+def retagged(document: Document, tagger: Tagger) -> Document:
+    """A document's own words under the tagger's tags. Every address stays, and no other annotation does."""
+    filled = [sentence for sentence in document.sentences if sentence.tokens]
+    _count_dropped(document, len(filled))
+    forms = [[_plain(token.form).strip() or "_" for token in sentence.tokens] for sentence in filled]
+    sentences = (
+        Sentence(sentence.id, tuple(_token(*pair) for pair in zip(sentence.tokens, words, strict=True)))
+        for sentence, words in zip(filled, tagger.tag(forms), strict=True)
+    )
+    return Document(document.id, tuple(sentences))
+
+
+def _token(old: Token, word: Word) -> Token:
+    return Token(old.form, old.after, word.tag, upos=word.upos, extra=_place_in_source(old))
+
+
+def _place_in_source(token: Token) -> Extra:
+    kept = [item for item in token.extra.get("conllu:misc", "").split("|") if key_of(item) in _PLACE_IN_SOURCE]
+    return {"conllu:misc": "|".join(kept)} if kept else NO_EXTRA
+
+
+def _count_dropped(document: Document, filled_sentences: int) -> None:
+    tokens = (token for sentence in document.sentences for token in sentence.tokens)
+    notes.count(
+        "tokens whose own tags, lemma, features or dependency were dropped",
+        sum(any((token.tag, token.upos, token.lemma, token.features, token.deprel)) for token in tokens),
+    )
+    notes.count("mentions and other spans dropped", len(document.spans))
+    notes.count("relations dropped", len(document.relations))
+    notes.count("sentences without a token skipped", len(document.sentences) - filled_sentences)

@@ -1,21 +1,28 @@
-"""`draw`: which items are in the sample, and who gets each."""
+"""A seeded sample of a table, and a blank sheet of it for each annotator."""
 
 import os
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from hashlib import blake2b
 from pathlib import Path
 
 from .. import notes
 from ..errors import InputError, UsageError
+from ..files import PathLike
+from ..guard import guarded, refuse
 from ..judgments import Names, Tables, as_number, item_columns, names
 from ..link.links import passed_through
+from ..outputs import filling
 from ..tables import SUFFIXES
-from ..tables.rows import Rows
-from ..tables.sources import TableLike, as_list, read_table
+from ..tables.rows import Row, Rows, write_table
+from ..tables.sources import TableFile, TableLike, as_list, parse_table, read_table
 from ..tables.table import Table
 
 Key = tuple[str, ...]
+_NOT_IN_A_FILE_NAME = re.compile(r'[\x00-\x1f<>:"/\\|?*]|^\.|^~\$|^$')
 
 # What a blank sheet must not give away.
 _ANSWER_COLUMNS = (
@@ -34,11 +41,24 @@ def draw(
     exclude: Tables | None = None,
     seed: int = 0,
 ) -> Rows:
-    """All rows of `n` anaphors or items, in the table's order. The sample does not depend on that order.
+    """Draw a seeded sample of anaphors or items, or blank sheets of it.
 
-    `item` names the columns that say what is drawn; `exclude` has tables, or folders of sheets, whose items are
-    not drawn again. With `annotators`, the rows come once for each, with their name in `annotator` and an empty
-    `label`; with `per_item` too, each item goes to only so many of them.
+    Args:
+        table: What to draw from. The sample does not depend on the order of its rows.
+        n: How many anaphors or items.
+        item: The columns that tell items apart; by default `anaphor`, `item` or `id`.
+        annotators: Give the rows once for each of these names, with an empty `label`.
+        per_item: Give each item to only so many of the annotators.
+        exclude: Tables, or folders of sheets, whose items are not drawn again.
+        seed: Fixes the sample.
+
+    Returns:
+        All rows of the drawn items, in the table's order.
+
+    Example:
+        >>> sheets = corpustools.draw(corpustools.mine("english"), 2, annotators=["a", "b"])
+        >>> sheets["annotator"].to_pylist()
+        ['a', 'a', 'b', 'b']
     """
     team = names(annotators)
     _check(n, team, per_item)
@@ -57,10 +77,10 @@ def draw(
         raise InputError("there is nothing left to draw", source.name)
     if n > len(left):
         notes.remark(f"There are only {len(left):,} to draw from, so all are taken.")
-    drawn = sorted(left, key=lambda key: _lot(key, seed))[:n]
+    drawn = sorted(left, key=lambda key: _rank(key, seed))[:n]
     notes.count(f"items drawn, of {len(left):,}", len(drawn))
     if team:
-        return _blank(
+        return _blank_sheets(
             source, columns, keys, dict(zip(drawn, _teams(team, per_item or len(team)), strict=False)), team
         )
     chosen = set(drawn)
@@ -96,7 +116,7 @@ def _keys(table: Table, columns: Sequence[str]) -> list[Key]:
     return keys
 
 
-def _lot(key: Key, seed: int) -> bytes:
+def _rank(key: Key, seed: int) -> bytes:
     """An item's place in the draw, which no other item and no library's version moves."""
     return blake2b("\x1f".join((str(seed), *key)).encode(), digest_size=16).digest()
 
@@ -126,7 +146,7 @@ def _in_reading_order(columns: list[str]) -> list[str]:
     return [name for name in columns if name not in sentence] + sentence
 
 
-def _blank(
+def _blank_sheets(
     source: Table,
     columns: Sequence[str],
     keys: Sequence[Key],
@@ -151,3 +171,51 @@ def _blank(
     cells = list(zip(rows, shown.rows, strict=True))
     blank = ((name, *own, "") for name in team for row, own in cells if name in given_to[keys[row]])
     return Rows(["annotator", *shown.columns, "label"], blank, shown.types, ids=[name for name in naming if name])
+
+
+@guarded
+def write_sheets(table: TableLike, folder: PathLike, *, to: str = "xlsx", overwrite: bool = False) -> list[Path]:
+    """Write a sheet for each annotator.
+
+    Args:
+        table: What `draw` gave with `annotators`.
+        folder: Where the sheets go, each named after its annotator.
+        to: Their table format.
+        overwrite: Replace even a sheet that has been filled in.
+
+    Returns:
+        The sheets' paths.
+
+    Example:
+        >>> sheets = corpustools.draw(corpustools.mine("english"), 10, annotators=["a", "b"])
+        >>> [path.name for path in corpustools.write_sheets(sheets, "week1")]
+        ['a.xlsx', 'b.xlsx']
+    """
+    source = read_table(table)
+    rest = Rows.from_arrow(source.data.drop_columns([source.require("annotator")]))
+    by_annotator: defaultdict[str, list[Row]] = defaultdict(list)
+    for name, row in zip(source.strings("annotator"), rest.rows, strict=True):
+        by_annotator[name].append(row)
+    for name in filter(_NOT_IN_A_FILE_NAME.search, by_annotator):
+        raise UsageError(f"a sheet is named after its annotator, and {name!r} cannot be a file's name")
+    paths = [Path(folder, f"{name}.{to}") for name in by_annotator]
+    for path in paths:
+        if path.is_file() and not _is_sheet(path):
+            refuse(path, "this exists, and is no sheet with a label column")
+    with filling(Path(folder)) as draft:
+        for path, rows in zip(paths, by_annotator.values(), strict=True):
+            write_table(
+                Rows(rest.columns, rows, rest.types, table.ids if isinstance(table, Rows) else ()),
+                draft / path.name,
+                to,
+            )
+    others = {*Path(folder).glob(f"[!.~]*.{to}")} - {*paths}
+    notes.count(f"other sheets that stay in {os.fspath(folder)}", len(others))
+    notes.count(f"sheets written to {os.fspath(folder)}", len(paths))
+    return paths
+
+
+def _is_sheet(path: Path) -> bool:
+    with suppress(InputError), notes.collect_notes():
+        return bool(parse_table(path.read_bytes(), TableFile(path)).find("label"))
+    return False

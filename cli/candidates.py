@@ -1,0 +1,136 @@
+"""`corpustools mine`, `pairs` and `draw`"""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from corpustools.tables import SUFFIXES
+
+from . import corpus_options, judgment_options, options
+from .habits import Command, write_json
+
+if TYPE_CHECKING:
+    from corpustools.corpus import Corpus
+
+_RULES = ("nominal-predicate", "compound", "numeral", "formal-noun", "later-sentence")
+
+
+@click.command(cls=Command)
+@click.option(
+    "--templates",
+    shell_complete=options.offering("paper", "extended"),
+    default="paper",
+    show_default=True,
+    metavar="SET",
+    help="paper, extended or a file.",
+)
+@click.option(
+    "--tagset",
+    shell_complete=options.offering("c5", "c7", "penn", "upos"),
+    metavar="NAME",
+    help="c5, c7, penn, upos or a file.  [default: recognised]",
+)
+@click.option("--all", "keep_all", is_flag=True, help="Also list each 'one' that matches nothing.")
+@corpus_options.corpus_arguments
+@options.table_output
+def mine(
+    corpus: "Corpus", templates: str, tagset: str | None, keep_all: bool, output: str | None, to: str | None
+) -> None:
+    """Find one-anaphora candidates in a tagged corpus.
+
+    \b
+    Example:
+      corpustools mine BNC/Texts --templates extended -o candidates.xlsx
+    """
+    from corpustools.candidates import one_anaphors
+    from corpustools.tables.rows import write_table
+
+    write_table(one_anaphors.mine(corpus, templates=templates, tagset=tagset, all=keep_all), output, to)
+
+
+@click.command(cls=Command)
+@click.option("--specials", is_flag=True, help="Add the five special antecedents to each anaphor.")
+@click.option(
+    "--without",
+    multiple=True,
+    metavar="RULE",
+    shell_complete=options.offering(*_RULES),
+    help=f"Switch a rule off: {', '.join(_RULES[:-1])} or {_RULES[-1]}. Repeatable.",
+)
+@click.option(
+    "--max-distance",
+    type=click.IntRange(0),
+    metavar="N",
+    help="Keep antecedents at most N sentences from their anaphor.  [default: any]",
+)
+@click.option("--no-features", is_flag=True, help="Ignore the analyser's features where the corpus has them.")
+@click.option("--stats", is_flag=True, help="Print counts as JSON, in place of rows.")
+@corpus_options.corpus_arguments
+@options.table_output
+def pairs(
+    corpus: "Corpus",
+    specials: bool,
+    without: tuple[str, ...],
+    max_distance: int | None,
+    no_features: bool,
+    stats: bool,
+    output: str | None,
+    to: str | None,
+) -> None:
+    """List the noun pairs that could be bridging.
+
+    CORPUS is Japanese in KNP, or English in CoNLL-U with UPOS and dependencies.
+
+    \b
+    Examples:
+      corpustools pairs KWDLC/knp --specials -o pairs.tsv
+      corpustools pairs GUM/dep --max-distance 2 --stats
+    """
+    from corpustools.candidates import noun_pairs
+    from corpustools.tables.rows import write_table
+
+    rules: dict[str, Any] = {"without": without, "features": not no_features, "max_distance": max_distance}
+    if stats:
+        write_json(noun_pairs.pair_stats(corpus, **rules), output)
+    else:
+        write_table(noun_pairs.pairs(corpus, specials=specials, **rules), output, to)
+
+
+@click.command(cls=Command)
+@click.option("-n", type=click.IntRange(1), required=True, metavar="N", help="How many anaphors or items.")
+@judgment_options.list_option("--annotators", "A,B,...", "Make a blank sheet for each, in the folder after -o.")
+@click.option(
+    "--per-item", type=click.IntRange(1), metavar="K", help="Give each item to K of them.  [default: all]"
+)
+@click.option(
+    "--exclude",
+    type=click.Path(),
+    metavar="TABLE",
+    multiple=True,
+    help="A table, or a folder of sheets, whose items are not drawn; repeatable.",
+)
+@judgment_options.item
+@options.seed
+@options.table_arguments("TABLE", many=False)
+@options.table_output
+def draw(output: str | None, to: str | None, **asked: Any) -> None:
+    """Draw a seeded sample of anaphors or items, or blank sheets of it.
+
+    With --annotators and -o FOLDER, each gets FOLDER/NAME.xlsx, or the format of --to, with an empty label
+    column. Without a folder, all sheets are one table, with an annotator column.
+
+    \b
+    Examples:
+      corpustools draw mined.tsv -n 200 -o pilot.tsv
+      corpustools draw mined.tsv -n 50 --annotators a,b,c -o week1
+      corpustools draw mined.tsv -n 50 --annotators a,b,c --exclude week1 -o week2
+    """
+    from corpustools.candidates import samples
+    from corpustools.files import Source
+    from corpustools.tables.rows import write_table
+
+    drawn = samples.draw(**{**asked, "exclude": asked["exclude"] or None})
+    if asked["annotators"] and output and output != "-" and Source(output).suffix not in SUFFIXES:
+        samples.write_sheets(drawn, output, to=to or "xlsx")
+    else:
+        write_table(drawn, output, to)
