@@ -150,20 +150,19 @@ class _Conversion:
         writer = self.writer
         if self.originals is not None:
             document = retokenised(document, self.originals)
-        mapped, lost = set(self.names.uses(document)), Counter[str]()
+        mapped = set(self.names.uses(document))
         document = self.names.apply(document)
         if self.insertion:
-            document = self.insertion.apply(document, has_entities=writer.holds_entities)
+            document = self.insertion.apply(document, writer)
+        before = _link_details(document)
         if writer.holds_entities and (self.names.rules or not writer.named_relations):
-            closed = identity_links(document)
-            lost.update(SUBTYPES for link in closed if link.subtype)
-            lost.update("scores" for link in closed if SCORE in link.extra)
-            document = with_entities(document, closed)
+            document = with_entities(document, identity_links(document))
         if self.columns and writer.columns_key:
             document = dataclasses.replace(
                 document, extra={**document.extra, writer.columns_key: ",".join(self.columns)}
             )
         document = writer.adapt(document)
+        lost = before - _link_details(document)  # with links that became entities, or that the format has already
         alone = self._is_named_after(document)
         try:
             contents = writer.render(document, alone)
@@ -179,6 +178,12 @@ class _Conversion:
             mapped,
             writer.file_wide_ids(document) if writer.file_wide_ids and not self.is_folder else set(),
         )
+
+
+def _link_details(document: Document) -> Counter[str]:
+    """How many relations have a subtype, and how many a score, under the names of these losses."""
+    details = Counter(SUBTYPES for link in document.relations if link.subtype)
+    return details + Counter("scores" for link in document.relations if SCORE in link.extra)
 
 
 def _accounted(

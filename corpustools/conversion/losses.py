@@ -11,11 +11,14 @@ from .. import notes
 from ..errors import InputError
 from ..files import Source
 from ..formats.base import EVERYTHING, Format
-from ..model.document import MENTION, Document, Extra, Span, Token, is_layout, runs
+from ..link.extraction import UNMARKED
+from ..model.document import MENTION, Document, Extra, Relation, Span, Token, is_layout, runs
 from ..model.relations import SCORE
 
 Fact = tuple[str, Hashable]
-"""What it is a count of, and what tells it from others of that kind."""
+"""Something that a document says: its kind, and what tells it from others of that kind."""
+Key = tuple[str, Hashable, Hashable, str]
+"""A relation's kind, the places of its ends, and its exophor."""
 
 RELATIONS = "relations of the kind "
 SUBTYPES = "subtypes of relations"
@@ -44,7 +47,7 @@ class _Written(Source):
 
 
 def losses(document: Document, contents: tuple[str, ...], stem: str, format: Format) -> Counter[str]:
-    """Counts by kind. Something that came back changed is lost too."""
+    """What a document's written `contents` lack, counted by kind. Something that came back changed is lost too."""
     assert format.writer
     suffixes = format.writer.suffixes
     source = _Written(stem + suffixes[0], contents=dict(zip(suffixes, contents, strict=True)))
@@ -60,18 +63,21 @@ def losses(document: Document, contents: tuple[str, ...], stem: str, format: For
         raise document.error(f"{document.id} cannot be written in this format: {cause or 'it splits'}")
     before, after = _Facts(document), _Facts(read[0])
     lost = Counter(before.about_tokens(after))
-    for (kind, _), times in (Counter(before.others()) - Counter(after.others())).items():
+    moved = before.moved_relations(after)
+    lost.update("which mentions of two entities a relation joins" for _ in moved)
+    for (kind, _), times in (Counter(before.others({})) - Counter(after.others(moved))).items():
         lost[kind] += times
     return lost
 
 
 class _Facts:
-    """A place is a token's number in the document."""
+    """All that a document says, in terms that no format changes: a place is a token's number in the document."""
 
     def __init__(self, document: Document) -> None:
         self.document = document
         self.firsts = [0, *accumulate(len(sentence.tokens) for sentence in document.sentences)]
         self.tokens = [token for sentence in document.sentences for token in sentence.tokens]
+        self.places = {span.id: self.place(span) for span in document.spans}
 
     def place(self, span: Span) -> tuple[int, ...]:
         """Where each unbroken stretch of the span starts and ends."""
@@ -81,6 +87,20 @@ class _Facts:
             for a, b in runs(span.pieces, self.document.sentences)
             for number in (firsts[a.sentence] + a.start, a.cut_left, firsts[b.sentence] + b.end, b.cut_right)
         )
+
+    def key(self, relation: Relation) -> Key:
+        return relation.kind, self.places.get(relation.source), self.places.get(relation.target), relation.exophor
+
+    def moved_relations(self, other: "_Facts") -> dict[Key, Key]:
+        """The relations of `other` that join other mentions of the same entities, each with its original."""
+        ours, theirs = ({facts.key(link): None for link in facts.document.relations} for facts in (self, other))
+        entities: dict[Hashable, str] = {self.places[s.id]: s.entity for s in self.document.spans if s.entity}
+
+        def by_entity(key: Key) -> Key:
+            return key[0], entities.get(key[1], key[1]), entities.get(key[2], key[2]), key[3]
+
+        gone = {by_entity(key): key for key in ours if key not in theirs}
+        return {key: gone.pop(by_entity(key)) for key in theirs if key not in ours and by_entity(key) in gone}
 
     def about_tokens(self, other: "_Facts") -> Iterator[str]:
         for at, (token, back) in enumerate(zip_longest(self.tokens, other.tokens[: len(self.tokens)]), 1):
@@ -100,7 +120,7 @@ class _Facts:
                 if value and value != back.extra.get(key) and not is_layout(key):
                     yield f"{key} of tokens"
 
-    def others(self) -> Iterator[Fact]:
+    def others(self, moved: Mapping[Key, Key]) -> Iterator[Fact]:
         document = self.document
         yield "document ids", document.id
         yield from _extras(document.extra, "documents", None)
@@ -108,13 +128,12 @@ class _Facts:
             yield "sentence boundaries" if sentence.tokens else "sentences without tokens", place
             yield "sentence ids", (place, sentence.id)
             yield from _extras(sentence.extra, "sentences", place)
-        places = {span.id: self.place(span) for span in document.spans}
-        yield from self._about_spans(places)
+        yield from self._about_spans(self.places)
         for relation in document.relations:
-            ends = places.get(relation.source), places.get(relation.target)
-            dangling = ends[0] is None or (ends[1] is None and not relation.exophor)
-            key = (relation.kind, *ends, relation.exophor)
+            key = moved.get(own := self.key(relation), own)
+            dangling = key[1] is None or (key[2] is None and not relation.exophor)
             kind = "relations to something outside the text" if relation.exophor else RELATIONS + relation.kind
+            kind = "anaphors without an antecedent" if relation.exophor == UNMARKED else kind
             yield "dangling relations" if dangling else kind, key
             if relation.subtype:
                 yield SUBTYPES, (key, relation.subtype)

@@ -1,8 +1,7 @@
 """Checking, describing and dividing a corpus or a links table."""
 
-from .counting import stats
-from .describing import stats_report, stats_text
-from .splitting import split, split_shares, write_id_lists
-from .validating import validate
+from .faults import validate
+from .splits import split, split_shares, write_id_lists
+from .summary import stats, stats_report, stats_text
 
 __all__ = ["split", "split_shares", "stats", "stats_report", "stats_text", "validate", "write_id_lists"]

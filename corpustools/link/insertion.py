@@ -9,6 +9,7 @@ from typing import NamedTuple
 from .. import notes
 from ..corpus.passages import Passages, passages_in, sentences_of
 from ..errors import InputError
+from ..formats.base import Writer
 from ..model.address import is_address, parse_address
 from ..model.document import BASE_PHRASE, MENTION, Document, Piece, Relation, Span
 from ..model.relations import ANAPHOR, ANTECEDENT, ARC, IDENTITY, SCORE, parse_subtype, usual_kind
@@ -72,8 +73,8 @@ class Insertion:
                     raise self.error(sentence, f"the corpus has no sentence {sentence}")
                 notes.count("links left out, their document not being read", len(rows))
 
-    def apply(self, document: Document, *, has_entities: bool) -> Document:
-        """The document with its links. With `has_entities`, plain identity goes into entities, not relations."""
+    def apply(self, document: Document, writer: Writer) -> Document:
+        """The document with its links. They take the shape that the format of `writer` has for them."""
         rows = [row for sentence in self.sentences_in(document) for row in self.by_sentence[sentence]]
         if not rows and not self.replaced:
             return document
@@ -91,7 +92,7 @@ class Insertion:
             own.append(link)
         for name, kind in self.replaced.items():
             notes.count(f"links removed by --replace {name}", layer.remove(kind, own), even_zero=True)
-        return layer.with_links(own, has_entities)
+        return layer.with_links(own, writer)
 
 
 class _Layer:
@@ -151,10 +152,15 @@ class _Layer:
             removed += 1
         return removed
 
-    def with_links(self, added: list[Link], has_entities: bool) -> Document:
+    def with_links(self, added: list[Link], writer: Writer) -> Document:
+        """The edited document. Identity with no score or subtype goes into entities, if the format has them."""
         entity_of = {mention: entity for entity in self._entities() for mention in entity}
         first = self.serial
         for link in added:
+            if not (writer.named_relations or self.known.get(link[:3])):
+                # CorefUD links entities, so a link to another mention of the antecedent is the same link.
+                others = (link._replace(antecedent=other) for other in sorted(entity_of.get(link.antecedent, ())))
+                link = next((other for other in others if self.known.get(other[:3])), link)
             if self.known.get(link[:3]):
                 self._update(link)
             elif (
@@ -166,7 +172,7 @@ class _Layer:
             else:
                 self._add(link)
         self._drop_loose_ends()
-        new = (relation for at, relation in self.relations.items() if at >= first and has_entities)
+        new = (relation for at, relation in self.relations.items() if at >= first and writer.holds_entities)
         plain = [link for link in new if link.name == IDENTITY and link.target and not link.extra]
         edited = replace(self.document, spans=tuple(self.spans.values()), relations=tuple(self.relations.values()))
         return with_entities(edited, plain)

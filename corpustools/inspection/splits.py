@@ -38,13 +38,27 @@ def split(
     keep: PathLike | None = None,
     corpus: CorpusLike | None = None,
 ) -> Rows:
-    """Each document of a corpus or of links tables with its `split`: by `ratios` (80, 10, 10), or in `folds`.
+    """Divide documents into train, dev and test, or into folds.
 
-    A document's split follows from its id and the seed alone, so it stays when others are added. `stratify` is a
-    column of the tables, or a regular expression for the part of an id that tells its group; each group is then
-    divided as exactly as can be. Documents in the id lists of the folder `keep` stay where they are.
+    A document's split follows from its id and the seed alone, so it stays when others are added. Documents with
+    the same text stay together.
 
-    Documents with the same text stay together. `corpus` has the texts of the documents that tables name.
+    Args:
+        inputs: A corpus, or one or more links tables.
+        ratios: The shares of train, dev and test, or of train and test. By default 80, 10 and 10.
+        folds: The number of folds, in place of `ratios`.
+        seed: Another number gives another division.
+        stratify: A column of the tables, or a regular expression for the part of an id that tells its stratum.
+            Each stratum is then divided as exactly as can be.
+        keep: A folder of earlier id lists, whose documents stay where they are.
+        corpus: The corpus with the texts of the documents that the tables name.
+
+    Returns:
+        A table of `doc split`.
+
+    Example:
+        >>> corpustools.split("english", folds=2)["doc"].to_pylist()
+        ['S01', 'S02', 'S03']
     """
     shares = split_shares(ratios, folds)
     groups, texts = _documents(sort_inputs(inputs, has_corpus=corpus is not None), stratify, corpus)
@@ -74,9 +88,21 @@ def split(
 def write_id_lists(
     table: TableLike, folder: PathLike, *, splits: Iterable[str] = (), overwrite: bool = False
 ) -> None:
-    """The result of `split` as `train.id` and so on, an id a line, which `--docs` takes.
+    """Write the result of `split` as `train.id` and so on, an id a line, which `docs` takes.
 
-    Each of `splits` gets a list even if no document is in it.
+    Args:
+        table: A table of `doc split`.
+        folder: Where the lists go. Those of an earlier run are emptied.
+        splits: The splits that get a list even if no document is in them.
+        overwrite: Also replace a file that holds someone's work.
+
+    Returns:
+        Nothing.
+
+    Example:
+        >>> corpustools.write_id_lists(corpustools.split("english", ratios=[1, 0]), "lists")
+        >>> [document.id for document in corpustools.Corpus("english", docs="lists/train.id")]
+        ['S01', 'S02', 'S03']
     """
     read = read_table(table)
     lists: dict[str, list[str]] = defaultdict(list, {f"{name}.id": [] for name in splits})
@@ -91,7 +117,7 @@ def write_id_lists(
 
 
 def split_shares(ratios: Sequence[float] | None, folds: int | None) -> dict[str, float]:
-    """By the split's name; one with a ratio of 0 is left out."""
+    """Each split's share by its name; one with a ratio of 0 is left out."""
     if folds is not None:
         if ratios is not None or not 2 <= folds <= 1000:
             raise UsageError("--folds takes a number from 2 to 1000, and no --ratios beside it")
@@ -135,13 +161,13 @@ def _id_and_text(document: Document) -> tuple[str, bytes]:
 
 
 def _digest(words: Iterable[str]) -> bytes:
-    """The same for any spacing, and so for any tokens and sentences. Empty if there is no text."""
+    """A text's digest, the same for any spacing, tokens and sentences. Empty if there is no text."""
     text = unicodedata.normalize("NFC", "".join("".join(words).replace("\ufeff", "").split()))
     return hashlib.sha256(text.encode(errors="surrogatepass")).digest() if text else b""
 
 
 def _shown_texts(tables: list[Table]) -> dict[str, bytes]:
-    """The words of a document's rows stand for its text, if they are running text or many."""
+    """The digest of the words in each document's rows, if they are running text or many."""
     rows: dict[str, set[bytes]] = defaultdict(set)
     running: set[str] = set()
     for table in tables:
@@ -208,7 +234,7 @@ def _kept(folder: PathLike | None, shares: dict[str, float]) -> dict[str, str]:
 
 
 def _join_kept(assigned: dict[str, str], copies: list[list[str]], keep: PathLike | None) -> None:
-    """A copy of a document that keeps its split joins it."""
+    """Put the copies of a document that keeps its split into that split."""
     clashes = []
     for docs in copies:
         if kept := [doc for doc in docs if doc in assigned]:
@@ -231,7 +257,7 @@ def _place_copies(
     groups: dict[str, str],
     shares: dict[str, float],
 ) -> None:
-    """Copies go to the split that they drew, unless another has more room for them. The largest sets go first."""
+    """Put each set of copies, the largest first, into the split that it drew, unless another has more room."""
     sizes = Counter(groups.values())
     counts = Counter((groups[doc], name) for doc, name in assigned.items())
     for docs in sorted(copies, key=len, reverse=True):
@@ -248,7 +274,7 @@ def _place_copies(
 def _fill_evenly(
     assigned: dict[str, str], new: list[str], groups: dict[str, str], shares: dict[str, float]
 ) -> None:
-    """Each group gets its whole quotas; what is left over goes where the corpus as a whole is furthest behind."""
+    """Fill each stratum's whole quotas, and put the rest where the corpus as a whole is furthest behind."""
     sizes, totals = Counter(groups.values()), Counter(assigned.values())
     counts = Counter((groups[doc], name) for doc, name in assigned.items())
     for rounding_up in (False, True):
