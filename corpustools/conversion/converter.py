@@ -204,7 +204,7 @@ def _accounted(
         unused -= converted.mapped
         yield converted.id, converted.contents
     if insertion:
-        unused -= insertion.mapped
+        unused -= insertion.mapped()
         insertion.account_for_rest(linked, may_be_missing=corpus.left_out)
     if unused:
         notes.remark(

@@ -272,6 +272,8 @@ def render(document: Document, alone: bool) -> tuple[str, str, str]:
     # Ids that brat gave stay, since the kept lines refer to them.
     ids = {span.id: span.id for span in spans if re.fullmatch(r"T\d\S*", span.id)}
     taken = {*ids, *(line.split()[0] for line in kept), *(r.extra.get("brat:_id") for r in document.relations)}
+    # No new annotation may take the id of one that is gone, and with it that one's notes and attributes.
+    taken.update(name for line in kept for name in re.findall(r"\b[TR]\d+\b", line))
     fresh = {letter: _fresh_ids(letter, taken) for letter in "TRA#"}
     ids |= {span.id: next(fresh["T"]) for span in spans if span.id not in ids}
     lines, untold = [], {}

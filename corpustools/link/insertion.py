@@ -32,14 +32,13 @@ class Insertion:
     """A table's links by the sentence in which the anaphor starts, and the kinds that they replace.
 
     `undecided` has the error of each anaphor with several scored rows, in case the corpus lacks one of them.
-    `mapped` are the names of `--map` that the table has.
     """
 
     path: str
     by_sentence: dict[str, list[_Row]]
     replaced: dict[str, Pattern]
     undecided: dict[str, InputError]
-    mapped: set[str]
+    names: RelationMap
 
     @classmethod
     def of(
@@ -49,15 +48,15 @@ class Insertion:
         used = {table.find(name) for name in (*LINK_COLUMNS, "relation", "subtype", "score", "label", "annotator")}
         if unused := [column for column in table.columns if column not in used]:
             notes.remark(f"these columns of --links are not written: {', '.join(unused)}")
-        by_sentence, undecided, mapped = defaultdict(list), dict[str, InputError](), set()
+        by_sentence, undecided = defaultdict(list), dict[str, InputError]()
         for link in links.chosen_links(table, min_score, top, undecided):
-            if own := names.rule_for(link.name):
-                mapped.add(own)
-                kind, subtype = split_relation(names.name(link.name))
-                link = link._replace(relation=kind, subtype=subtype)
             row = _Row(link, texts[0][link.row], texts[1][link.row], int(table.lines[link.row]))
             by_sentence[parse_address(link.anaphor)[0].sentence].append(row)
-        return cls(table.name, dict(by_sentence), {str(kind): kind for kind in replaced}, undecided, mapped)
+        return cls(table.name, dict(by_sentence), {str(kind): kind for kind in replaced}, undecided, names)
+
+    def mapped(self) -> set[str | None]:
+        """The names of `--map` that the table has."""
+        return set(map(self.names.rule_for, {row.link.name for rows in self.by_sentence.values() for row in rows}))
 
     def sentences_in(self, document: Document) -> list[str]:
         return [sentence.id for sentence in document.sentences if sentence.id in self.by_sentence]
@@ -86,7 +85,11 @@ class Insertion:
                 passages.checked_text(link.antecedent, antecedent_text)
             except ValueError as error:
                 raise InputError(str(error).replace("the corpus", document.id), self.path, line) from None
-            link = link if link.relation or link[:3] in layer.known else link._replace(relation=usual_kind(text))
+            kind, subtype = split_relation(self.names.name(link.name)) if link.relation else link[2:4]
+            if (
+                kind == link.relation != "" or link[:3] not in layer.known
+            ):  # else the corpus has it under this name
+                link = link._replace(relation=kind or usual_kind(text), subtype=subtype)
             if link.anaphor in self.undecided and not layer.has(link):
                 raise self.undecided[link.anaphor]
             own.append(link)

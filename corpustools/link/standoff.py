@@ -123,6 +123,7 @@ def write_standoff(
         chosen = list({link.antecedent: link for link in group}.values())  # once, whatever its relations
         lines.append(_line("ANA", anaphor, convention, table, chosen[0].row))
         for link in chosen:
+            notes.count("subtypes that ANA/ANT cannot express", bool(link.subtype))
             if is_address(link.antecedent):
                 pieces = link.antecedent.split()
                 notes.count("antecedents in several pieces, written as one ANT a piece", int(len(pieces) > 1))

@@ -141,13 +141,13 @@ def test_replace_takes_away_the_mentions_that_only_marked_a_replaced_link(conver
     assert mentions(second)["text"].to_pylist() == ["a", "c"]
 
 
-def test_a_brat_note_on_a_replaced_link_is_a_loss(write, tmp_path):
+def test_a_brat_note_on_a_replaced_link_does_not_pass_to_the_new_one(write, tmp_path):
     write("d.txt", "a b")
     source = write(
         "d.ann", "T1\tx 0 1\ta\nT2\tx 2 3\tb\nR1\tbridge Arg1:T2 Arg2:T1\n#1\tAnnotatorNotes R1\tsure?\n"
     )
-    lost = convert(source, tmp_path / "out", to="brat", links=table(("d.1:0-1", "d.1:1-2")), replace="bridge")
-    assert lost == {"brat:notes of documents": 1}
+    convert(source, tmp_path / "out", to="brat", links=table(("d.1:0-1", "d.1:1-2")), replace="bridge")
+    assert "R2\tbridge Arg1:T1 Arg2:T2" in (tmp_path / "out/d.ann").read_text()
 
 
 @pytest.mark.parametrize("format", ["brat", "webanno", "jsonl"])
@@ -163,6 +163,15 @@ def test_map_applies_to_the_table_as_to_the_corpus(converted, typed):
     names = {"Coref": "bridge"}
     for rows in (links(typed), links(typed, map=names)):
         assert files(converted(typed, links=rows, map=names)) == files(converted(typed, map=names))
+
+
+def test_knps_alternatives_do_not_become_identity_by_way_of_a_table(converted, data):
+    source, names = data / "kwdlc/knp", {"=": "identity"}
+    paths = [path for path in sorted(source.glob("*/*.knp")) if 'type="=" mode="OR"' in path.read_text("utf-8")][
+        :5
+    ]
+    assert paths
+    assert files(converted(paths, links=links(paths, map=names), map=names)) == files(converted(paths, map=names))
 
 
 def test_several_scores_need_a_choice_only_if_the_corpus_lacks_one(converted, house):
