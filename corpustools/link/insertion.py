@@ -93,8 +93,8 @@ class Insertion:
             if link.anaphor in self.undecided and not layer.has(link):
                 raise self.undecided[link.anaphor]
             own.append(link)
-        for name, kind in self.replaced.items():
-            notes.count(f"links removed by --replace {name}", layer.remove(kind, own), even_zero=True)
+        for name, pattern in self.replaced.items():
+            notes.count(f"links removed by --replace {name}", layer.remove(pattern, own), even_zero=True)
         return layer.with_links(own, writer)
 
 

@@ -203,7 +203,7 @@ def test_a_corpus_is_not_changed_by_its_own_links(converted, house, typed, sampl
         "gum/dev/*_bio_*",
         "gumbridge/dev/*_bio_*",
         "kwdlc/knp/w201106-00000",
-        *(f"formats/*/*.{suffix}" for suffix in ("ann", "conll", "conllu", "knp", "tsv")),
+        *(f"formats/{name}" for name in ("brat/*.ann", "conll2012/*", "conllu/*", "knp/*.knp", "webanno/*")),
         "cases/corpora/mmax-levels",
     ],
 )
