@@ -131,14 +131,8 @@ def bootstrapped(
     found = {}
     for name, values in bootstrap(figures, names, units, resamples, seed).items():
         defined, interval = values[~np.isnan(values)], percentile_interval(values)
-        found[name] = {
-            "ci": interval and list(map(rounded, interval)),
-            "bootstrap": {
-                "resamples": len(defined),
-                "over": over,
-                "se": interval and rounded(defined.std(ddof=1)),
-            },
-        }
+        ends, error = (list(map(rounded, interval)), rounded(defined.std(ddof=1))) if interval else (None, None)
+        found[name] = {"ci": ends, "bootstrap": {"resamples": len(defined), "over": over, "se": error}}
     if units < FEW_UNITS:
         notes.remark(f"The bootstrap has only {units} to draw from ({over}), too few for a sound interval.")
     return found

@@ -7,11 +7,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from importlib.resources import files
 
-from markupsafe import Markup as Html
-from markupsafe import escape
+from markupsafe import Markup, escape
 
 from .. import __version__
 
+Html = Markup
 Grid = Sequence[Sequence[float | None]]
 
 _MOST_NUMBERED = 16
