@@ -1,4 +1,7 @@
-"""Hugging Face encoders. No code that comes with a model is run."""
+"""Hugging Face encoders. No code that comes with a model is run.
+
+transformers takes seconds to import, so a model without an encoder, or a mistyped setting, does not wait for it.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,8 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from transformers import AutoConfig, AutoModel, AutoModelForMaskedLM, AutoTokenizer
-from transformers.utils import logging
 
 from ..errors import InputError, UsageError
 
@@ -29,6 +30,8 @@ class Encoder:
         With `layers`, only that many of the lowest are kept. With `masked`, it keeps the head that
         fills in masked words.
         """
+        from transformers import AutoConfig, AutoModel, AutoModelForMaskedLM, AutoTokenizer
+
         if (name.startswith((".", "~")) or Path(name).is_absolute()) and not Path(name).is_dir():
             raise InputError("--encoder names no folder", name)
         with _loading(name, "give --encoder a folder, or another name, such as FacebookAI/xlm-roberta-base"):
@@ -49,6 +52,8 @@ class Encoder:
     @classmethod
     def stored(cls, folder: Path, *, masked: bool = False) -> "Encoder":
         """The encoder of a model folder, without its weights, which are stored with the whole network's."""
+        from transformers import AutoConfig, AutoModel, AutoModelForMaskedLM, AutoTokenizer
+
         name = str(folder / _FOLDER)
         with _loading(name, "the model folder is damaged"):
             config = AutoConfig.from_pretrained(name, trust_remote_code=False, local_files_only=True)
@@ -98,6 +103,8 @@ def _adjust(config: Any, layers: int | None, dropout: float | None) -> None:
 @contextmanager
 def _loading(name: str, remedy: str) -> Iterator[None]:
     """A block in which transformers is quiet, and whatever keeps it from loading becomes a short error."""
+    from transformers.utils import logging
+
     verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
     logging.disable_progress_bar()
