@@ -1,9 +1,16 @@
-"""The public API: about one function a command. Tables come back as Arrow tables."""
+"""The public API: `Corpus`, and about one function a command. `corpustools.__all__` lists its names."""
 
-from collections.abc import Callable
-from functools import wraps
+import os
+import reprlib
+from collections import ChainMap
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from functools import cached_property, wraps
 from inspect import signature
-from typing import ParamSpec, TypeVar
+from itertools import chain
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 import pyarrow as pa
 
@@ -20,69 +27,119 @@ from . import (
 )
 from .candidates import noun_pairs, one_anaphors, samples
 from .conversion import converter
-from .corpus import Corpus
-from .errors import CheckFailed, InputError, UsageError
+from .corpus import stream
+from .corpus.passages import addressed_rows
+from .errors import CheckFailed as CheckFailed
+from .errors import InputError as InputError
+from .errors import UsageError as UsageError
+from .errors import in_python
 from .files import PathLike
 from .guard import guarded
 from .link import extraction, standoff
-from .notes import collect_notes
+from .model.address import Address
+from .model.document import Document as Document
+from .model.document import Piece as Piece
+from .model.document import Relation as Relation
+from .model.document import Sentence as Sentence
+from .model.document import Span as Span
+from .model.document import Token as Token
+from .notes import Notes as Notes
+from .notes import collect_notes as collect_notes
 from .reports import essentiality as essentiality_page
 from .tables import rows, sources
-from .tables.rows import Rows
+from .tables.rows import Row, Rows
 from .tables.sources import TableFile, TableLike
-
-__all__ = [
-    "CheckFailed",
-    "Corpus",
-    "InputError",
-    "UsageError",
-    "aggregate",
-    "agree",
-    "backup_study",
-    "check_standoff",
-    "collect_notes",
-    "convert",
-    "create_study",
-    "draw",
-    "essentiality",
-    "essentiality_report",
-    "evaluate_bridging",
-    "evaluate_one_anaphora",
-    "exclude_annotators",
-    "export_study",
-    "links",
-    "list_formats",
-    "mentions",
-    "mine",
-    "pair_stats",
-    "pairs",
-    "predict",
-    "read_standoff",
-    "read_table",
-    "serve_study",
-    "split",
-    "stats",
-    "stats_report",
-    "study_links",
-    "study_status",
-    "tag",
-    "train_bridging",
-    "train_one_anaphora",
-    "validate",
-    "verify_codes",
-    "write_id_lists",
-    "write_sheets",
-    "write_standoff",
-    "write_table",
-]
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
+# Each flag in Python. Every public function adds those of its own arguments.
+_SPELLINGS = {
+    "-o": "output={}",
+    "--from": "Corpus(format={})",
+    "--tokens-format": "tokens_from=Corpus(format={})",
+    **{f"--{name}": f"Corpus({name}={{}})" for name in ("docs", "jobs", "columns", "scheduler", "encoding")},
+    "--skip-bad": "Corpus(skip_bad=True)",
+    "--sheet": "read_table(sheet={})",
+    "convert --list": "list_formats()",
+    "pairs --specials": "pairs(specials=True)",
+    "essentiality --pairs": "essentiality(pairs={})",
+    "essentiality TABLE --pairs": "essentiality(table, pairs={})",
+    "aggregate --keep": "aggregate(keep={})",
+    "standoff read --corpus": "read_standoff(corpus={})",
+    "`annotate links --renew`": "study_links(renew={})",
+}
 
-def _public(step: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
-    """The step, with its counts reported once, as totals."""
-    return notes.summed()(step)
+
+def _spellings(step: Callable[..., Any]) -> dict[str, str]:
+    return {
+        "-" * min(len(name), 2) + name.replace("_", "-"): name + ("=True" if argument.default is False else "={}")
+        for name, argument in signature(step).parameters.items()
+    }
+
+
+def _texts(value: object) -> Iterator[str]:
+    """The paths and other texts within a caller's arguments."""
+    if isinstance(value, str | os.PathLike):
+        yield os.fsdecode(value)
+    elif isinstance(value, stream.Corpus):
+        yield from value.paths
+    elif isinstance(value, Document):
+        yield value.path
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from _texts(item)
+
+
+@dataclass
+class _Call:
+    """A call from Python. Its errors and notes name arguments, where a command's name flags."""
+
+    spellings: Mapping[str, str]
+    arguments: object
+
+    def worded(self, message: str) -> str:
+        return in_python(message, self.spellings, self.texts)
+
+    @cached_property
+    def texts(self) -> set[str]:
+        return set(_texts(self.arguments))
+
+    def reword(self, error: BaseException) -> None:
+        if error.args and isinstance(error.args[0], str):
+            error.args = (self.worded(error.args[0]), *error.args[1:])
+        if isinstance(error, InputError):
+            error.cause = error.args[0]
+
+    @contextmanager
+    def errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (InputError, UsageError, CheckFailed, ChildProcessError) as error:
+            self.reword(error)
+            raise
+
+
+def _public(step: Callable[_Arguments, _Result], *, blocks: bool = False) -> Callable[_Arguments, _Result]:
+    """The step for callers in Python. Its notes come as totals in the end, unless it `blocks` until Ctrl-C."""
+    own = _spellings(step)
+    _SPELLINGS.update(own | _SPELLINGS)
+    if "--encoding" not in own:  # the file may be a corpus or a table
+        own["--encoding"] = "Corpus(encoding=)` or `read_table(encoding=)"
+
+    @wraps(step)
+    def public(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
+        call, said = _Call(ChainMap(own, _SPELLINGS), (*args, *kwargs.values())), notes.pending()
+        with call.errors(), nullcontext() if blocks else notes.listening(said):
+            result = step(*args, **kwargs)
+        said.pass_on(call.worded)
+        for fault in result if isinstance(result, list) else ():
+            if isinstance(fault, InputError):
+                call.reword(fault)
+        return result
+
+    public.__module__ = "corpustools"  # where pickle and help() find it
+    return public
 
 
 def _tabular(step: Callable[_Arguments, Rows]) -> Callable[_Arguments, pa.Table]:
@@ -96,9 +153,185 @@ def _tabular(step: Callable[_Arguments, Rows]) -> Callable[_Arguments, pa.Table]
     return _public(gathered)
 
 
+class Corpus(stream.Corpus):
+    """A corpus: it iterates over its `Document`s, is indexed by their ids, and gives flat tables.
+
+    Nothing is read until it is asked for, and no document is kept: `list(corpus)` holds them in memory.
+
+    Args:
+        paths: Files or folders, one or several; or documents.
+        format: The files' format, where it is not recognised.
+        docs: Keep only the documents with these ids, given as a list or as a file with one a line.
+        jobs: The number of processes, `None` for all cores.
+        encoding: The files' encoding, if it is not UTF-8.
+        skip_bad: Count a malformed document and pass over it, in place of raising `InputError`.
+        columns: The names of a vertical file's columns.
+        scheduler: The address of a dask.distributed cluster that sees the same paths, in place of `jobs`.
+
+    Example:
+        >>> corpus = corpustools.Corpus("japanese")
+        >>> [document.id for document in corpus]
+        ['bakery', 'bicycle', 'curry', 'library', 'temple']
+        >>> corpus["curry"].id
+        'curry'
+    """
+
+    if not TYPE_CHECKING:
+        __init__ = _public(stream.Corpus.__init__)
+
+    def __repr__(self) -> str:
+        shown = [repr(self.paths[0]) if len(self.paths) == 1 else reprlib.repr(self.paths)]
+        if self.in_memory:
+            shown = [f"<{len(self.in_memory):,} document{'s' * (len(self.in_memory) > 1)}>"]
+        if self.docs is not None:
+            shown.append(f"docs={reprlib.repr(sorted(self.docs))}")
+        settings = {name: getattr(self, name) for name in ("format", "skip_bad", "columns", "scheduler")}
+        settings["jobs"] = self.jobs > 1 and self.jobs
+        return f"Corpus({', '.join(shown + [f'{name}={value!r}' for name, value in settings.items() if value])})"
+
+    def __iter__(self) -> Iterator[Document]:
+        call, said, documents = _Call(_SPELLINGS, self), notes.pending(), super().__iter__()
+        try:
+            while True:
+                with call.errors(), notes.listening(said):  # but not while the caller has the document
+                    document = next(documents, None)
+                if document is None:
+                    return
+                yield document
+        finally:
+            said.pass_on(call.worded)
+
+    def __bool__(self) -> bool:
+        return True  # without reading
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def __contains__(self, id: object) -> bool:
+        return (id.id if isinstance(id, Document) else id) in self._places
+
+    def __getitem__(self, id: str) -> Document:
+        if id not in self._places:
+            raise KeyError(f"no document has the id {id!r}; the ids are {reprlib.repr(list(self._places))}")
+        with _Call(_SPELLINGS, self).errors(), collect_notes():
+            return self.read_at(id, self._places[id])
+
+    @property
+    def _places(self) -> dict[str, stream.Place]:
+        with _Call(_SPELLINGS, self).errors():
+            return self.places
+
+    @_tabular
+    def documents(self) -> Rows:
+        """A table of the documents.
+
+        Returns:
+            `doc`, its numbers of `sentences` and `tokens`, and the `path` of its file.
+
+        Example:
+            >>> corpustools.Corpus("english").documents()["doc"].to_pylist()
+            ['S01', 'S02', 'S03']
+        """
+        types = dict.fromkeys(("sentences", "tokens"), pa.int64())
+        return Rows(("doc", "sentences", "tokens", "path"), self.map(_document_row), types)
+
+    @_tabular
+    def sentences(self) -> Rows:
+        """A table of the sentences.
+
+        Returns:
+            `doc`, the id `sentence`, its number of `tokens`, and its `text`.
+
+        Example:
+            >>> corpustools.Corpus("english").sentences()["sentence"][0].as_py()
+            'S01.1'
+        """
+        rows = chain.from_iterable(self.map(_sentence_rows))
+        return Rows(("doc", "sentence", "tokens", "text"), rows, {"tokens": pa.int64()})
+
+    @_tabular
+    def tokens(self) -> Rows:
+        """A table of the tokens.
+
+        Returns:
+            `doc sentence index address form lemma upos tag features head deprel`. `index` counts from 0 within the
+            sentence. `head` is another token's `index`, -1 for the root, and null without dependencies.
+
+        Example:
+            >>> corpustools.Corpus("english").tokens().select(["address", "form"]).to_pylist()[12]
+            {'address': 'S01.1:12-13', 'form': 'ones'}
+        """
+        columns = ("doc", "sentence", "index", "address", *_TOKEN_FIELDS)
+        rows = addressed_rows(self, _token_rows, slice(3, 4))
+        return Rows(columns, rows, dict.fromkeys(("index", "head"), pa.int64()))
+
+    def mentions(self, **settings: Any) -> pa.Table:
+        """A table of the mentions.
+
+        Args:
+            settings: The keywords of `corpustools.mentions`.
+
+        Returns:
+            `doc mention text entity type head`, and a column for each attribute.
+
+        Example:
+            >>> corpustools.Corpus("corefud").mentions().column_names[:3]
+            ['doc', 'mention', 'text']
+        """
+        return mentions(self, **settings)
+
+    def links(self, **settings: Any) -> pa.Table:
+        """A table of the links.
+
+        Args:
+            settings: The keywords of `corpustools.links`.
+
+        Returns:
+            `doc anaphor antecedent anaphor_text antecedent_text relation score subtype`.
+
+        Example:
+            >>> set(corpustools.Corpus("corefud").links(relation="bridge")["relation"].to_pylist())
+            {'bridge'}
+        """
+        return links(self, **settings)
+
+
+_TOKEN_FIELDS = ("form", "lemma", "upos", "tag", "features", "head", "deprel")
+
+
+def _document_row(document: Document) -> Row:
+    return document.id, len(document.sentences), sum(len(s.tokens) for s in document.sentences), document.path
+
+
+def _sentence_rows(document: Document) -> list[Row]:
+    return [(document.id, sentence.id, len(sentence.tokens), sentence.text()) for sentence in document.sentences]
+
+
+def _token_rows(document: Document) -> list[Row]:
+    fields = attrgetter(*_TOKEN_FIELDS)
+    return [
+        (document.id, sentence.id, at, str(Address(sentence.id, at, at + 1)), *fields(token))
+        for sentence in document.sentences
+        for at, token in enumerate(sentence.tokens)
+    ]
+
+
 @_public
 def read_table(path: PathLike, *, encoding: str | None = None, sheet: str | None = None) -> pa.Table:
-    """Read a table as the commands do. The cells of TSV, CSV and xlsx come as text."""
+    """Read a table as the commands do.
+
+    Args:
+        path: A file of TSV, CSV, JSON Lines, Parquet or xlsx.
+        encoding: Its encoding, if it is not UTF-8.
+        sheet: The sheet to read from a workbook.
+
+    Returns:
+        The table. The cells of TSV, CSV and xlsx come as text.
+
+    Example:
+        >>> corpustools.read_table("judgments/uses-of-one.csv").column_names[:3]
+        ['item', 'annotator', 'label']
+    """
     table = sources.read_table(TableFile(path, encoding, sheet))
     for fault in table.unreadable.values():
         raise fault
@@ -108,7 +341,20 @@ def read_table(path: PathLike, *, encoding: str | None = None, sheet: str | None
 @_public
 @guarded
 def write_table(table: TableLike, path: PathLike, *, to: str | None = None, overwrite: bool = False) -> None:
-    """Write a table in the format `to`, else the one that the name gives, else TSV."""
+    """Write a table as the commands do.
+
+    Args:
+        table: An Arrow table, a pandas frame or a path.
+        path: The file to write.
+        to: `tsv`, `csv`, `jsonl`, `parquet` or `xlsx`; by default the format that the name gives, else TSV.
+        overwrite: Replace even a file that holds someone's work.
+
+    Returns:
+        Nothing.
+
+    Example:
+        >>> corpustools.write_table(corpustools.mine("english"), "candidates.xlsx")
+    """
     rows.write_table(Rows.from_arrow(sources.read_table(table).data), path, to)
 
 
@@ -128,7 +374,7 @@ agree = _public(agreement.agree)
 aggregate = _tabular(aggregation.aggregate)
 
 create_study = _public(annotation.create_study)
-serve_study = annotation.serve_study
+serve_study = _public(annotation.serve_study, blocks=True)
 study_links = _tabular(annotation.study_links)
 study_status = _public(annotation.study_status)
 export_study = _tabular(annotation.export_study)

@@ -7,7 +7,7 @@ block, or the logger `corpustools` where there is none.
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
@@ -16,31 +16,57 @@ Progress = Callable[[int, int], None]
 
 @dataclass
 class Notes:
-    """`counts` maps a reason to how often it applied; `remarks` are whole sentences."""
+    """What the steps within `collect_notes` had to say.
+
+    Attributes:
+        counts: How often each reason applied, such as `documents read`.
+        remarks: Whole sentences, each once.
+    """
 
     counts: Counter[str] = field(default_factory=Counter)
     remarks: list[str] = field(default_factory=list)
     on_progress: Progress | None = None
 
+    def __repr__(self) -> str:
+        return f"Notes(counts={dict(self.counts)}, remarks={self.remarks})"
+
     def lines(self) -> list[str]:
+        """The notes as a command prints them."""
         return [*self.remarks, *(f"{reason}: {number:,}" for reason, number in self.counts.items())]
 
-    def pass_on(self) -> None:
+    def pass_on(self, worded: Callable[[str], str] = str) -> None:
         """Repeat these notes to whoever listens now, as for those that a worker process collected."""
         for text in self.remarks:
-            remark(text)
+            remark(worded(text))
         for reason, number in self.counts.items():
-            count(reason, number, even_zero=True)
+            count(worded(reason), number, even_zero=True)
 
 
 _listener: ContextVar[Notes | None] = ContextVar("notes", default=None)
 _logger = logging.getLogger("corpustools")
 
 
+def collect_notes(on_progress: Progress | None = None) -> AbstractContextManager[Notes]:
+    """Gather the notes of all that runs in a `with` block, in place of logging them.
+
+    Args:
+        on_progress: Is called with the work done and the total, as a corpus is read or a model is trained.
+
+    Returns:
+        A context manager that gives the `Notes`.
+
+    Example:
+        >>> with corpustools.collect_notes() as notes:
+        ...     candidates = corpustools.mine("english")
+        >>> notes.counts["documents read"]
+        3
+    """
+    return listening(Notes(on_progress=on_progress))
+
+
 @contextmanager
-def collect_notes(on_progress: Progress | None = None) -> Iterator[Notes]:
-    """Gather the notes of all that runs in the block, in place of logging them."""
-    notes = Notes(on_progress=on_progress)
+def listening(notes: Notes) -> Iterator[Notes]:
+    """Add the block's notes to `notes`."""
     token = _listener.set(notes)
     try:
         yield notes
@@ -48,13 +74,10 @@ def collect_notes(on_progress: Progress | None = None) -> Iterator[Notes]:
         _listener.reset(token)
 
 
-@contextmanager
-def summed() -> Iterator[None]:
-    """Pass the block's counts on once, as totals, when it ends."""
+def pending() -> Notes:
+    """Empty notes to be passed on later, as totals. Progress goes straight to whoever listens now."""
     outer = _listener.get()
-    with collect_notes(outer.on_progress if outer else None) as notes:
-        yield
-    notes.pass_on()
+    return Notes(on_progress=outer.on_progress if outer else None)
 
 
 def count(reason: str, number: int = 1, *, even_zero: bool = False) -> None:

@@ -26,6 +26,7 @@ BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 NEEDS_A_TAGGER = "docs/tagging.md"  # run in tests/tagging
 WITH_EXAMPLES = [page for page, text in PAGES.items() if re.search(r"```(sh|python)\n", text)]
 NEXT = "== next block =="
+END = "PYTHON\n"
 
 needs_bash = pytest.mark.skipif(not shutil.which("bash"), reason="the examples need bash")
 
@@ -63,7 +64,13 @@ def test_a_pages_examples_run_and_print_what_it_shows(run, tmp_path, page):
     scripts, shown, diffs = [], {}, []
     for kind, text in BLOCK.findall(PAGES[page]):
         if kind in ("sh", "python"):
-            scripts.append(text if kind == "sh" else f"python - <<'PYTHON'\n{text}PYTHON\n")
+            # Python blocks with no shell block between them share one process, as a notebook's cells do.
+            if kind == "python" and scripts and scripts[-1].endswith(END):
+                scripts[-1] = f"{scripts[-1].removesuffix(END)}print({NEXT!r}, flush=True)\n"
+                scripts.append(text + END)
+            else:
+                scripts[-1:] = [f"{last}echo {NEXT}\n" for last in scripts[-1:]]
+                scripts.append(text if kind == "sh" else f"python -u - <<'{END.strip()}'\n{text}{END}")
         elif kind == "output":
             shown[len(scripts) - 1] = text
         elif kind == "diff":
@@ -71,7 +78,7 @@ def test_a_pages_examples_run_and_print_what_it_shows(run, tmp_path, page):
     settings = {"PYTHONPATH": str(changed_package(diffs, tmp_path / "site"))} if diffs else {}
     run("sample-data", folder := tmp_path / "samples")
 
-    script = f"echo {NEXT}\n".join(scripts)
+    script = "".join(scripts)
     printed = bash("-euo", "pipefail", "-c", script, folder=folder, **settings).split(f"{NEXT}\n")
 
     for index, text in shown.items():

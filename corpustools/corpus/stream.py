@@ -9,7 +9,8 @@ from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
-from typing import Generic, NamedTuple, TypeVar
+from operator import attrgetter
+from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 from .. import notes
 from ..errors import EncodingError, InputError, LimitError, UsageError, place
@@ -24,6 +25,7 @@ from .workers import all_cores, run_in_order
 
 Entry = TypeVar("Entry")
 Result = TypeVar("Result")
+Place: TypeAlias = CorpusFile | Document
 TASK_BYTES = 1 << 20
 _NAMED_FAULTS = 10
 _REST_SKIPPED = "files skipped from about a fault to their end, however many documents that is"
@@ -31,6 +33,9 @@ _REST_SKIPPED = "files skipped from about a fault to their end, however many doc
 
 class Corpus:
     """Files, folders, `-` or documents, and how to read them. `api.Corpus` documents the arguments."""
+
+    paths: Sequence[str] = ()
+    """As the user named them, or those of the files that the documents came from."""
 
     def __init__(
         self,
@@ -51,7 +56,8 @@ class Corpus:
             raise UsageError("a corpus is made of paths or of documents; give at least one, and not both kinds")
         if jobs is not None and jobs < 1:
             raise UsageError("--jobs is the number of processes, 1 or more")
-        note_inputs(lambda: (source.path for source in self._named))
+        self.paths = [source.path for source in self._named] or [document.path for document in self.in_memory]
+        note_inputs(lambda: self.paths)
         self.format = format and format.lower()
         if self.format:
             get_format(self.format)
@@ -78,7 +84,32 @@ class Corpus:
         """The same files, with these documents in place of `docs`."""
         narrowed = copy(self)
         narrowed.docs = frozenset(docs)
+        vars(narrowed).pop("places", None)
         return narrowed
+
+    @cached_property
+    def places(self) -> dict[str, Place]:
+        """Where each document is. Files are only cut, not read, unless that must show which are skipped."""
+        found: dict[str, Place] = {}
+        with notes.collect_notes():
+            chunks = ((chunk, file) for file in self.files for chunk in _chunks(file.source, file.format))
+            is_sound = not self.skip_bad
+            for item, where in chain(zip(self.in_memory, self.in_memory, strict=True), chunks):
+                if isinstance(item, _Fault):
+                    is_sound = False
+                elif self.docs is None or item.id in self.docs:
+                    is_sound &= item.id not in found
+                    found[item.id] = where
+            # Reading raises whatever is amiss, or skips it.
+            return found if is_sound and found else {name: found[name] for name in self.map(attrgetter("id"))}
+
+    def read_at(self, doc: str, where: Place) -> Document:
+        """The document at one of `places`. Only its own file is read."""
+        if isinstance(where, Document):
+            return where
+        narrowed = self.only([doc])
+        narrowed.files, narrowed.jobs, narrowed.scheduler = [where], 1, None
+        return next(narrowed.map(whole))
 
     def document_ids(self) -> list[str]:
         """The ids, found without reading the documents, so whether those are well-formed is not known."""
@@ -125,7 +156,8 @@ class Corpus:
         _account(read, sorted(unseen))
 
     def _paths(self) -> Iterator[str]:
-        yield from (file.path for file in chain(self.files, self.in_memory))
+        yield from self.paths
+        yield from (file.path for file in self.files)
         formats = {file.format for file in self.files}
         yield from (other.path for source in self.sources for other in companions(source, formats))
 

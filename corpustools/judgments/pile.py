@@ -23,8 +23,10 @@ from .settings import Reading
 
 
 def listed(names: Sequence[str], most: int = 12) -> str:
-    """For a message."""
-    return ", ".join(names[:most]) + ", ..." * (len(names) > most)
+    """The first names, for a message. One that could pass for a flag is in quotes."""
+    return ", ".join(
+        repr(name) if re.search(r"(^|\W)--?[a-z]", name) else name for name in names[:most]
+    ) + ", ..." * (len(names) > most)
 
 
 @dataclass(frozen=True, eq=False)
