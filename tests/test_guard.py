@@ -269,7 +269,7 @@ def test_the_library_has_the_same_guard(do):
     with pytest.raises(corpustools.UsageError, match="is an input"):
         corpustools.convert(corpus, "japanese/curry.knp")
     labels = corpustools.aggregate("j.csv")
-    with pytest.raises(corpustools.InputError, match="--overwrite"):
+    with pytest.raises(corpustools.InputError, match="overwrite="):
         corpustools.write_table(labels, "j.csv")
     corpustools.write_table(labels, "j.csv", overwrite=True)
     assert "confidence" in Path("j.csv").read_text()

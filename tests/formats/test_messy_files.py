@@ -82,12 +82,12 @@ def test_another_encoding_is_read_once_it_is_named(tmp_path, format, encoding):
     if format == "mmax2":  # an XML parser goes by the byte order mark
         assert content(folder) == clean
     else:
-        with pytest.raises(InputError, match="--encoding"):
+        with pytest.raises(InputError, match="encoding="):
             content(folder, format=format)
 
 
 def test_utf16_without_a_mark_does_not_pass_for_vertical_text(write):
-    with pytest.raises(InputError, match=r"line 1: .*--encoding"):
+    with pytest.raises(InputError, match=r"line 1: .*encoding="):
         content(write("a.vrt", "<s>\ncup\tNN\n</s>\n".encode("utf-16-le")))
 
 

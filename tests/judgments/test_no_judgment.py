@@ -80,7 +80,7 @@ def test_totals_under_each_annotators_own_sheet_are_no_item(write):
 
 @pytest.mark.parametrize("row", [["Total", 90, 91, 92], ["Overall", 90, 91, 92], ["Mean", 1.25, 2.5, 4.75]])
 def test_a_stale_total_is_refused_with_a_flag_for_each_reading(measured, row):
-    with pytest.raises(InputError, match=r"line 32: .*--totals skip .*--totals keep"):
+    with pytest.raises(InputError, match=r"line 32: .*totals='skip' .*totals='keep'"):
         measured(sheet(RATINGS, row))
     assert measured(sheet(RATINGS, row), totals="skip") == (30, 3, ALPHA)
     assert measured(sheet(RATINGS, row), totals="keep")[0] == 31
@@ -123,7 +123,7 @@ def test_a_last_column_of_sums_or_means_is_no_annotator_under_any_name(measured,
 
 
 def test_a_last_column_that_always_follows_the_majority_is_refused(measured):
-    with pytest.raises(InputError, match=r"'ours' always follows .*--annotators a,b,c"):
+    with pytest.raises(InputError, match=r"'ours' always follows .*annotators=\['a', 'b', 'c'\]"):
         measured(with_column("ours", statistics.median))
     assert measured(with_column("ours", statistics.median), annotators=list("abc")) == (30, 3, ALPHA)
     assert measured(with_column("anna_final", lambda row: 6 - row[0]))[1] == 4
@@ -165,7 +165,7 @@ def test_a_file_that_is_named_as_a_result_is_refused(run, own_sheets, write):
 )
 def test_a_mark_for_a_missing_value_is_refused_with_its_line(measured, mark):
     text = sheet([*RATINGS[:9], [mark, 1, 2], *RATINGS[9:]], names=range(31))
-    with pytest.raises(InputError, match=r"line 11: .*--missing"):
+    with pytest.raises(InputError, match=r"line 11: .*missing="):
         measured(text, level=None)
     expected = krippendorff.alpha(np.transpose([*RATINGS, [np.nan, 1, 2]]), level_of_measurement="interval")
     assert measured(text, missing=mark) == (31, 3, expected)
@@ -182,7 +182,7 @@ def test_labels_that_look_like_such_marks_are_labels(measured, scale):
 
 
 def test_a_word_among_amounts_is_named_with_its_line(measured):
-    with pytest.raises(InputError, match="line 11: --level interval needs numbers, not 'three'"):
+    with pytest.raises(InputError, match="line 11: `level='interval'` needs numbers, not 'three'"):
         measured(sheet([*RATINGS[:9], ["three", 1, 2], *RATINGS[10:]]))
 
 
@@ -240,7 +240,7 @@ def test_a_formula_in_a_column_that_is_not_used_does_no_harm(tmp_path):
 )
 def test_an_id_that_became_a_number_in_one_file_is_refused(write, typed, saved, same):
     files = [write(f"{n}.csv", f"item,label\n{name},x\n20,y\n21,x\n") for n, name in enumerate([typed, saved])]
-    with pytest.raises(InputError, match="--ids text"):
+    with pytest.raises(InputError, match="ids='text'"):
         agree(files)
     assert agree(files, ids="text")["items"] == 4
     if same:
@@ -357,7 +357,7 @@ def test_sums_are_found_at_the_top_between_the_items_and_above_a_note(measured):
     ):
         assert measured("\n".join([header, *lines])) == (30, 3, ALPHA)
     stale = "\n".join([header, *rows, total("overall", RATINGS[1:])])
-    with pytest.raises(InputError, match="--totals"):
+    with pytest.raises(InputError, match="totals="):
         measured(stale)
     assert measured(stale, totals="skip") == (30, 3, ALPHA)
 
@@ -371,7 +371,7 @@ def test_sums_are_found_at_the_top_between_the_items_and_above_a_note(measured):
     ],
 )
 def test_other_columns_that_are_computed_from_the_judgments_are_refused(measured, name, compute):
-    with pytest.raises(InputError, match="--annotators a,b,c"):
+    with pytest.raises(InputError, match=r"annotators=\['a', 'b', 'c'\]"):
         measured(with_column(name, compute))
 
 
@@ -385,7 +385,7 @@ def test_a_file_of_results_is_refused_and_an_annotators_last_version_is_not(run,
 @pytest.mark.parametrize(("typed", "saved"), [("1-2", "2-Jan"), ("3/1", "2026-03-01"), ("1000", '"1,000"')])
 def test_an_id_that_became_a_date_or_got_a_separator_is_refused(write, typed, saved):
     files = [write(f"{n}.csv", f"item,label\n{name},x\n20,y\n21,x\n") for n, name in enumerate([typed, saved])]
-    with pytest.raises(InputError, match="--ids text"):
+    with pytest.raises(InputError, match="ids='text'"):
         agree(files)
 
 

@@ -38,7 +38,7 @@ def test_a_gap_is_refused_with_a_flag_for_each_reading(ana, candidates, read):
     files = [ana("a", ANAPHORS), ana("b", own)]
     for flags in ({}, {"candidates": candidates}):
         with pytest.raises(
-            InputError, match=r"b\.ana: b lists none of .*--unlisted unjudged.*--unlisted rejected"
+            InputError, match=r"b\.ana: b lists none of .*unlisted='unjudged'.*unlisted='rejected'"
         ):
             agree(files, **flags)
     unjudged = agree(files, candidates=candidates, unlisted="unjudged")["steps"]["anaphor"]
@@ -66,7 +66,7 @@ def test_training_does_not_learn_unjudged_documents_as_negatives(samples, write)
     lines = (samples / "standoff/gold.ana").read_text().splitlines(keepends=True)
     part = write("part.ana", "".join(line for line in lines if "S03" not in line))
     corpus = Corpus(samples / "english")
-    with pytest.raises(InputError, match="--unlisted unjudged"):
+    with pytest.raises(InputError, match="unlisted='unjudged'"):
         read_data(corpus, [part])
     whole = read_data(corpus, [samples / "standoff/gold.ana"]).examples
     kept = read_data(corpus, [part], unlisted="unjudged").examples

@@ -37,7 +37,7 @@ def test_with_pairs_the_other_anaphors_are_null(house):
         **{(anaphor, "It"): 0.75 for anaphor in ("roof", "windows")},
         **{(anaphor, "[NULL]"): 0.25 for anaphor in ("roof", "windows")},
     }
-    assert notes.counts["labelled pairs that are not in --pairs"] == 1
+    assert notes.counts["labelled pairs that are not in `pairs=`"] == 1
 
 
 def test_a_whole_mention_in_pairs_is_refused_as_it_would_pass_for_unlabelled(house):

@@ -100,7 +100,7 @@ def test_an_anaphor_that_nobody_answered_is_unknown_and_not_zero(corpus):
 @pytest.mark.parametrize("answer", [{"[NULL]": 1, "[Writer]": 2}, {"[Reader]": 2, "[Writer]": 2}, {"[Writer]": 1}])
 def test_an_answer_against_the_rules_is_refused_or_skipped(answer):
     table = judgments(ANSWERS | {"d": answer})
-    with pytest.raises(InputError, match=r"answer of d .*--skip-bad"):
+    with pytest.raises(InputError, match=r"answer of d .*skip_bad="):
         essentiality(table)
     assert figures(essentiality(table, skip_bad=True)) == FIGURES
 

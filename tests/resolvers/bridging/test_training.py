@@ -131,7 +131,7 @@ def test_predict_asks_as_far_back_as_the_training_pairs_did(quick, japanese, tmp
 
 
 def test_outputs_that_overflow_in_the_last_step_end_the_run(quick, tmp_path):
-    with pytest.raises(UsageError, match="lower --learning-rate"):
+    with pytest.raises(UsageError, match="lower `learning_rate=`"):
         settings = {"epochs": 1, "batch_size": 32, "learning_rate": 1e38}
         corpustools.train_bridging(**quick | settings, output=tmp_path / "model")
 
@@ -183,7 +183,7 @@ def test_a_document_with_too_many_pairs_is_refused(quick, model, japanese, gold,
 
 
 def test_a_folder_that_is_no_encoder_gets_a_short_error(quick, japanese, tmp_path):
-    with pytest.raises(InputError, match=r"cannot load the encoder.*--encoder"):
+    with pytest.raises(InputError, match=r"cannot load the encoder.*encoder="):
         corpustools.train_bridging(**quick | {"encoder": japanese}, output=tmp_path / "model")
 
 
