@@ -80,7 +80,7 @@ def test_totals_under_each_annotators_own_sheet_are_no_item(write):
 
 @pytest.mark.parametrize("row", [["Total", 90, 91, 92], ["Overall", 90, 91, 92], ["Mean", 1.25, 2.5, 4.75]])
 def test_a_stale_total_is_refused_with_a_flag_for_each_reading(measured, row):
-    with pytest.raises(InputError, match=r"line 32: .*totals='skip' .*totals='keep'"):
+    with pytest.raises(InputError, match=r"line 32: .*totals='skip'.*totals='keep'"):
         measured(sheet(RATINGS, row))
     assert measured(sheet(RATINGS, row), totals="skip") == (30, 3, ALPHA)
     assert measured(sheet(RATINGS, row), totals="keep")[0] == 31
