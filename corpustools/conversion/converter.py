@@ -118,7 +118,6 @@ class _Converted(NamedTuple):
     lost: Counter[str]
     linked: list[str]
     mapped: set[str]
-    file_wide_ids: set[str]
 
 
 @dataclass(frozen=True)
@@ -176,7 +175,6 @@ class _Conversion:
             lost if writer.lossless else lost + losses(document, contents, stem, get_format(self.format)),
             self.insertion.sentences_in(document) if self.insertion else [],
             mapped,
-            writer.file_wide_ids(document) if writer.file_wide_ids and not self.is_folder else set(),
         )
 
 
@@ -191,11 +189,7 @@ def _accounted(
 ) -> Iterator[tuple[str, tuple[Any, ...]]]:
     """The converted documents. What can only be known after the last is raised then, before the output is kept."""
     insertion, linked, unused = conversion.insertion, set[str](), set(conversion.names.rules)
-    taken: set[str] = set()
     for converted in corpus.map(conversion, Wanted(any_tokens=conversion.originals is not None)):
-        if shared := converted.file_wide_ids & taken:
-            lost["entities kept apart, as documents of one file share their ids (write a folder)"] += len(shared)
-        taken |= converted.file_wide_ids
         for sentence in converted.linked:
             if insertion and sentence in linked:
                 raise insertion.error(sentence, f"two sentences have the id {sentence}, so the address fits both")

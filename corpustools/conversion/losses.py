@@ -13,6 +13,7 @@ from ..files import Source
 from ..formats.base import EVERYTHING, Format
 from ..link.extraction import UNMARKED
 from ..model.document import MENTION, Document, Extra, Relation, Span, Token, is_layout, runs
+from ..model.heads import head_of
 from ..model.relations import SCORE
 
 Fact = tuple[str, Hashable]
@@ -67,6 +68,8 @@ def losses(document: Document, contents: tuple[str, ...], stem: str, format: For
     lost.update("which mentions of two entities a relation joins" for _ in moved)
     for (kind, _), times in (Counter(before.others({})) - Counter(after.others(moved))).items():
         lost[kind] += times
+    if stated := {before.places[span.id] for span in document.spans if span.head is not None}:
+        lost.update("heads of mentions" for _ in (before.heads(stated) - after.heads(stated)).elements())
     return lost
 
 
@@ -101,6 +104,12 @@ class _Facts:
 
         gone = {by_entity(key): key for key in ours if key not in theirs}
         return {key: gone.pop(by_entity(key)) for key in theirs if key not in ours and by_entity(key) in gone}
+
+    def heads(self, places: set[tuple[int, ...]]) -> Counter[Hashable]:
+        """The spans at these places, each with its head."""
+        document = self.document
+        heads = ((at, head_of(document, s)) for s in document.spans if (at := self.places[s.id]) in places)
+        return Counter((at, self.firsts[head.sentence] + head.start) for at, head in heads)
 
     def about_tokens(self, other: "_Facts") -> Iterator[str]:
         for at, (token, back) in enumerate(zip_longest(self.tokens, other.tokens[: len(self.tokens)]), 1):

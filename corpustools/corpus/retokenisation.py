@@ -10,6 +10,7 @@ from typing import Any
 from .. import notes
 from ..errors import InputError
 from ..model.document import BEFORE, MENTION, Document, Layout, Sentence, Span, Token
+from ..model.heads import head_of
 from .stream import Corpus
 
 
@@ -43,9 +44,18 @@ def retokenised(document: Document, known: dict[str, Document]) -> Document:
     ids = {}
     for span in document.linked_spans() if original.spans else document.spans:
         moved = _moved(span, old, new, move) if move else span
+        if move and span.head is not None:
+            head = _moved(span._replace(pieces=(head_of(document, span),)), old, new, move)
+            tokens = [(piece.sentence, at) for piece in moved.pieces for at in range(piece.start, piece.end)]
+            place = head_of(original, head.pieces)[:2]
+            moved = moved._replace(head=tokens.index(place) if place in tokens else None)
         phrase = phrases.pop(moved.pieces, None)
         ids[span.id] = name = phrase.id if phrase else span.id + "'" * (span.id in spans)
-        spans[name] = phrase._replace(label=span.label, entity=span.entity) if phrase else moved._replace(id=name)
+        spans[name] = (
+            phrase._replace(label=span.label, entity=span.entity, head=moved.head)
+            if phrase
+            else moved._replace(id=name)
+        )
     relations = tuple(
         link._replace(source=ids.get(link.source, link.source), target=ids.get(link.target, link.target))
         for link in document.relations

@@ -16,7 +16,7 @@ _MODULES = {
     "brat": "brat",
     "mmax2": "mmax2",
     "webanno": "webanno",
-    "bnc-sgml": "bnc_sgml",
+    "bnc-sgml": "bnc:SGML",
     "bnc": "bnc",
     "knp": "knp",
     "conll2012": "conll2012",
@@ -31,4 +31,5 @@ FORMAT_NAMES = tuple(_MODULES)
 def get_format(name: str) -> Format:
     if name not in _MODULES:
         raise UsageError(f"unknown corpus format {name!r}; choose among {', '.join(FORMAT_NAMES)}")
-    return import_module(f".{_MODULES[name]}", __name__).FORMAT
+    module, _, attribute = _MODULES[name].partition(":")
+    return getattr(import_module(f".{module}", __name__), attribute or "FORMAT")

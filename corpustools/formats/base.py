@@ -61,7 +61,7 @@ class Writer:
     `join` writes several documents' contents to one stream, if the format allows.
     `adapt` renames things to the format's own words. `project` gives further files for a folder of documents,
     from the set of all that `declare` returned for them. `columns_key` is where in a document's `extra` the
-    writer looks for the columns to write. `file_wide_ids` gives the ids that no other document of a file may have.
+    writer looks for the columns to write.
     """
 
     suffixes: tuple[str, ...]
@@ -74,7 +74,6 @@ class Writer:
     named_relations: bool = True
     holds_entities: bool = True
     columns_key: str = ""
-    file_wide_ids: Callable[[Document], set[str]] | None = None
     declare: Callable[[tuple[Any, ...]], set[tuple[str, ...]]] | None = None
     project: Callable[[set[tuple[str, ...]]], dict[str, str]] | None = None
 

@@ -1,10 +1,12 @@
-"""BNC XML: the 2007 XML Edition (`<bncDoc>`, C5 tags) and the spoken BNC2014 (`<text>`, `<u>`, C6 tags).
+"""The British National Corpus, in XML and in the older SGML, whose tokens are never closed.
 
-ElementTree's parser is the judge of what is well-formed. Where only some
-sentences are wanted, pugixml picks them first, and gives way at the least irregularity.
+XML is the Edition of 2007 (`<bncDoc>`, C5 tags) or the spoken BNC2014 (`<text>`, `<u>`, C6 tags). ElementTree's
+parser is the judge of what is well-formed. Where only some sentences are wanted, pugixml picks them first, and
+gives way at the least irregularity.
 """
 
 import codecs
+import html
 import re
 from collections import deque
 from collections.abc import Iterator
@@ -16,7 +18,7 @@ from xml.etree import ElementTree
 from .. import notes
 from ..files import Source
 from ..model.document import Document, Sentence, Token, clean_id, make_sentence
-from .base import Chunk, Format, Wanted
+from .base import Chunk, Format, Wanted, bare_lines
 from .xml import parse_xml
 
 _BLOCK, _PIECE = 1 << 20, 1 << 14
@@ -28,6 +30,11 @@ _ID = re.compile(r"""(?:^|\s)(?:xml:)?id\s*=\s*["']([^"']*)""")
 _ODD_AMPERSAND = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos|#[1-9][0-9]{1,4}|#x[0-9a-fA-F]{2,4});)")
 _PRINTED_TOKEN = re.compile(r"<[wc][ />][^<]*(?:</[wc]>[^<]*)?")
 _NUMBERS = {unit: re.compile(rb'<%b(?=[\s>/])(?: n="([^"&\s]+)")?' % unit.encode()) for unit in "su"}
+_SGML_TAG = re.compile(r"<!--.*?(-->|\Z)|<(/?[A-Za-z][\w.]*+)([^<>]*+)>", re.DOTALL)
+_SGML_ROOT = re.compile(r"""<bncDoc\b(?:[^<>]*?\sid=["']?([^\s"'>]+))?""", re.IGNORECASE)
+_SGML_ENTITY = re.compile(r"&(?:\w+|#\w{1,8}\b);?")
+_SGML_NUMBER = re.compile(r"""\bn=["']?([^\s"'>]+)""")
+_OWN_ENTITIES = {"&bquo;": "‘", "&equo;": "’", "&ft;": "′", "&ins;": "″", "&ast;": "*"}
 
 
 def recognise(source: Source, head: str) -> bool:
@@ -155,7 +162,6 @@ def _picked(chunk: Chunk, unit: str, wanted: Wanted, is_2007: bool) -> list[Sent
     distinct = set(numbers)
     if len(distinct) < len(numbers) or b"" in distinct or _ODD_AMPERSAND.search(data):
         return None
-    _keep_freed_memory()
     tree = pugi.XMLDocument()
     options = pugi.PARSE_DEFAULT | pugi.PARSE_WS_PCDATA
     if not tree.load_buffer(data, len(data), options, pugi.ENCODING_UTF8) or tree.first_child().next_sibling():
@@ -184,12 +190,6 @@ def _picked(chunk: Chunk, unit: str, wanted: Wanted, is_2007: bool) -> list[Sent
         return None
 
 
-@cache
-def _keep_freed_memory() -> None:
-    """glibc keeps twice the largest block that was freed. Else each tree would ask the system for its pages."""
-    bytes(1 << 23)
-
-
 @lru_cache(maxsize=50_000)
 def _printed_token(markup: str, is_2007: bool) -> Token:
     """Most words come again and again in the same markup. One with markup inside it raises `ParseError`."""
@@ -213,4 +213,73 @@ def _query(unit: str, words: frozenset[str]) -> str | None:
     return f"/descendant::{unit}[{nested} or {likely}][{nested} or {deep} or descendant::w[{exact}]]"
 
 
+def _sgml_recognise(source: Source, head: str) -> bool:
+    return head.lstrip().startswith("<") and bool(re.search(r"<w [A-Z0-9-]{3,7}>|<bncDoc id=[^\"']", head))
+
+
+def _sgml_split(source: Source) -> Iterator[Chunk]:
+    """Each `<bncDoc>` but the first starts a document, also inside a line."""
+    parts: list[str] = []
+    first, has_root = 1, False
+    for number, line in bare_lines(source):
+        start = 0
+        for root in _SGML_ROOT.finditer(line):
+            if has_root:
+                yield _sgml_chunk(source, [*parts, line[start : root.start()]], first)
+                parts, first, start = [], number, root.start()
+            has_root = True
+        parts.append(line[start:])
+    yield _sgml_chunk(source, parts, first)
+
+
+def _sgml_chunk(source: Source, lines: list[str], first: int) -> Chunk:
+    text = "\n".join(lines)
+    root = _SGML_ROOT.search(text)
+    return Chunk(source, clean_id((root and root[1]) or source.stem), text, first, len(text))
+
+
+def _sgml_read(chunk: Chunk, wanted: Wanted) -> Document:
+    text: str = chunk.data.rstrip()
+    if not text or (_SGML_ROOT.search(text) and "</bncdoc>" not in text[-1000:].lower()):
+        raise chunk.error("</bncDoc> is missing; is the file cut off?", chunk.line + text.count("\n"))
+    sentences: list[tuple[str, int, list[list[str]]]] = []
+    word: list[str] | None = None  # a token's tag, then its text, which markup such as <hi> may interrupt
+    for name, attributes, following, line in _sgml_tags(chunk, text):
+        if name == "s":
+            number = _SGML_NUMBER.search(attributes)
+            sentences.append((f"{chunk.id}.{number[1] if number else len(sentences) + 1}", line, []))
+            word = None
+        elif name in ("w", "c") and sentences:
+            sentences[-1][2].append(word := [attributes.strip()])
+        elif name in ("w", "c"):
+            notes.count("tokens outside any sentence skipped")
+        if word and (len(word) == 1 or not word[-1][-1:].isspace()):
+            word.append(following)
+    made = [make_sentence(name, map(_sgml_token, words), line=line) for name, line, words in sentences]
+    return Document(chunk.id, tuple(made), tagset="c5", path=chunk.source.name)
+
+
+def _sgml_tags(chunk: Chunk, text: str) -> Iterator[tuple[str, str, str, int]]:
+    """Each tag's name in lower case (a comment has none), its attributes, the text after it, and its line."""
+    tags, line, counted = _SGML_TAG.finditer(text), chunk.line, 0
+    tag = next(tags, None)
+    while tag:
+        line, counted = line + text.count("\n", counted, tag.start()), tag.start()
+        if tag[1] == "":
+            raise chunk.error("this comment is never closed", line)
+        after = next(tags, None)
+        yield (tag[2] or "").lower(), tag[3] or "", text[tag.end() : after.start() if after else None], line
+        tag = after
+
+
+def _sgml_token(word: list[str]) -> Token:
+    spelled = _SGML_ENTITY.sub(_sgml_character, "".join(word[1:]))
+    return Token(" ".join(spelled.split()), " " if spelled[-1:].isspace() else "", word[0])
+
+
+def _sgml_character(entity: re.Match[str]) -> str:
+    return _OWN_ENTITIES.get(entity[0]) or html.unescape(entity[0])
+
+
+SGML = Format(_sgml_recognise, _sgml_split, _sgml_read, small_file=1 << 25)
 FORMAT = Format(recognise, split, read, small_file=1 << 25)

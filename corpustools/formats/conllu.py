@@ -1,107 +1,44 @@
-"""CoNLL-U, with the coreference of CorefUD."""
+"""CoNLL-U: documents, sentences and words. Its coreference is in `corefud.py`."""
 
+import pickle
 import re
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from itertools import chain
+from typing import IO, NamedTuple
 
+from .. import notes
 from ..files import Source
-from ..model.document import BEFORE, NO_EXTRA, ROOT, Document, Extra, Fault, Sentence, Token, clean_id, sentence_id
-from .base import Chunk, Format, Wanted, Writer, bare_lines, concatenate
+from ..model.document import BEFORE, ROOT, Document, Fault, Sentence, Token, clean_id, sentence_id
+from ..outputs import temporary_space
+from . import corefud
+from .base import EVERYTHING, Chunk, Format, Wanted, Writer, bare_lines
 from .conll2012 import Position
-from .corefud import (
-    DEFAULT_FIELDS,
-    Marks,
-    coreference_items,
-    entity_fields,
-    file_wide_ids,
-    position,
-    read_coreference,
+from .conllu_cells import (
+    NO_SPACES,
+    Misc,
+    Words,
+    escape_spaces,
+    format_misc,
+    one_line,
+    plain_words,
+    read_misc,
+    remove_placeholders,
+    space_after,
+    space_before,
+    spacing_item,
+    take_coreference,
+    valid_words,
 )
+from .corefud import EMPTY_NODES, STANDARD_FIELDS, Marks, position
 
-COREFERENCE_KEYS = ("Entity", "Bridge", "SplitAnte", "SenseAnte")
-_COREFERENCE = re.compile(rf"(?<![^|])({'|'.join(COREFERENCE_KEYS)})(?![^=|])=?([^|]*)")
-_ESCAPES = {" ": "s", "\t": "t", "\r": "r", "\n": "n", "|": "p", "\\": "\\"}
-_UNESCAPES = {letter: character for character, letter in _ESCAPES.items()}
-
-
-def take_coreference(text: str) -> tuple[dict[str, str], str]:
-    """The coreference items' values by key, and the column without those values, which then often repeats."""
-    parts = _COREFERENCE.split(text)
-    if len(parts) == 1:
-        return {}, text
-    values = dict(zip(parts[1::3], parts[2::3], strict=True))
-    del parts[2::3]
-    return values, "".join(parts)
-
-
-class Column(NamedTuple):
-    """`rest` is all but the coreference items; `extra` is what the token's own fields cannot say of it."""
-
-    rest: str
-    after: str
-    extra: Extra
-
-
-@lru_cache(maxsize=4096)
-def read_column(text: str, usual_space: str, in_range: bool) -> Column:
-    """`in_range` is for a word of a multiword token, whose spacing the range gives."""
-    items = [] if text == "_" else text.split("|")
-    keys = list(map(key_of, items))
-    rest = [item for key, item in zip(keys, items, strict=True) if key not in COREFERENCE_KEYS]
-    after = space_after(items, usual_space)
-    derived = None if in_range else spacing_item(after, usual_space)
-    extra = {}
-    if kept := [item for item in rest if item != derived]:
-        extra["conllu:misc"] = "|".join(kept)
-    if keys != usual_order(keys):
-        extra["conllu:_order"] = "|".join(keys)
-    return Column("|".join(rest), after, extra or NO_EXTRA)
-
-
-def key_of(item: str) -> str:
-    return item.partition("=")[0]
-
-
-def usual_order(keys: list[str]) -> list[str]:
-    return sorted(keys, key=str.lower)
-
-
-def escape_spaces(spaces: str) -> str:
-    return "".join("\\" + _ESCAPES.get(character, f"u{ord(character):04X}") for character in spaces)
-
-
-def unescape_spaces(value: str) -> str:
-    def character(match: re.Match[str]) -> str:
-        return chr(int(match[1], 16)) if match[1] else _UNESCAPES.get(match[2], match[0])
-
-    return re.sub(r"\\(?:u((?![dD][89a-fA-F])[0-9a-fA-F]{4})|(.))", character, value)
-
-
-def space_after(items: list[str], usual: str) -> str:
-    """The whitespace after a token; `usual` is a space, or a line break at the sentence's end."""
-    for item in items:
-        if item.startswith("SpacesAfter="):
-            return unescape_spaces(item.partition("=")[2])
-    return "" if "SpaceAfter=No" in items else usual
-
-
-def space_before(column: str) -> str:
-    """The whitespace before a token, which only a document's first needs to state."""
-    stated = (item for item in column.split("|") if key_of(item) == "SpacesBefore")
-    return unescape_spaces(next(stated, "").partition("=")[2])
-
-
-def spacing_item(after: str, usual: str) -> str | None:
-    """The inverse of `space_after`."""
-    if after == usual:
-        return None
-    return f"SpacesAfter={escape_spaces(after)}" if after else "SpaceAfter=No"
-
-
-NEWDOC = re.compile(r"#\s*newdoc(?:[\s_]+id\b\s*=?(.*)|\s*)$")
-ENTITY_FIELDS = re.compile(r"#\s*global\.Entity\s*=\s*(\S+)")
-SENTENCE_ID = re.compile(r"#\s*sent_id\b\s*=?(.*)")
+_NEWDOC = re.compile(r"#\s*newdoc(?:[\s_]+id\b\s*=?(.*)|\s*)$")
+_DECLARATION = re.compile(r"#\s*global\.Entity\s*=\s*")
+_DECLARATION_LINE = re.compile(r"^# *global\.Entity *=.*\n", re.MULTILINE)
+_DECLARED_AGAIN = "conllu:_declared_again"  # its file repeats `global.Entity` for this document
+_SENTENCE_ID = re.compile(r"#\s*(?:full_)?sent_id\b\s*=?(.*)")
+_PLACEHOLDERS, _HAD_PLACEHOLDERS = "# placeholders = ", "conllu:_placeholders"
 _TEXT = re.compile(r"#\s*text\s*=(.*)")
 _RANGE = re.compile(r"[0-9]{1,9}-([0-9]{1,9})")
 _EMPTY_NODE = re.compile(r"[0-9]{1,9}\.[0-9]{1,9}")
@@ -117,24 +54,32 @@ def recognise(source: Source, head: str) -> bool:
 def split(source: Source) -> Iterator[Chunk]:
     """A document starts with the comments among which `# newdoc` stands."""
     lines: list[str] = []
-    first, count, block_start, own, fields, has_tokens = 1, 0, 0, "", "", False
+    first, count, block_start, own, has_tokens = 1, 0, 0, "", False
+    declared, fields, earlier_fields = "", "", ""
 
     def chunk(body: list[str], *, alone: bool) -> Chunk:
         text = "\n".join(body)
         name = own or (source.stem if alone else f"{source.stem}-{count + 1}")
-        return Chunk(source, clean_id(name), (text, fields), first, len(text))
+        return Chunk(
+            source,
+            clean_id(name),
+            (text, fields, bool(earlier_fields and _DECLARATION_LINE.search(text))),
+            first,
+            len(text),
+        )
 
     for _, line in bare_lines(source):
         if line.startswith("#"):
-            if newdoc := NEWDOC.match(line):
+            if newdoc := _NEWDOC.match(line):
                 if has_tokens:
                     yield chunk(lines[:block_start], alone=False)
                     lines, first, count = lines[block_start:], first + block_start, count + 1
-                    block_start, has_tokens = 0, False
+                    block_start, has_tokens, earlier_fields = 0, False, fields
                 own = (newdoc[1] or "").strip()
-            elif declared := ENTITY_FIELDS.match(line):
-                fields = declared[1]  # holds for the rest of the file
+            elif declaration := _DECLARATION.match(line):
+                declared = line[declaration.end() :].strip()
         else:
+            fields = declared  # holds for the rest of the file
             block_start, has_tokens = len(lines) + 1, has_tokens or bool(line.strip())
         lines.append(line)
     yield chunk(lines, alone=not count)
@@ -149,29 +94,33 @@ class _Block(NamedTuple):
 
 
 def read(chunk: Chunk, wanted: Wanted) -> Document:
-    text, fields = chunk.data
+    text, fields, declares_again = chunk.data
     sentences: list[Sentence] = []
     marks: list[Marks] = []
     faults: list[Fault] = []
     for index, block in enumerate(_blocks(chunk, text)):
-        own = next((match[1] for line in block.comments if (match := SENTENCE_ID.match(line))), "")
-        name = sentence_id(own, chunk.id, index + 1)
+        name = sentence_id(_stated_id(block.comments), chunk.id, index + 1)
         length = _checked_length(chunk, block)
-        faults += _stray_heads(block, length)
         faults += _other_text(block) if wanted.everything else ()
-        if _is_wanted(block, name, wanted):
-            sentences.append(_sentence(block, name, index, length, marks))
-        else:
-            sentences.append(Sentence(name, (), line=block.line))
+        placeholders = next((line.split()[3:] for line in block.comments if line.startswith(_PLACEHOLDERS)), [])
+        if is_wanted := "FORM" in placeholders or _is_wanted(block, name, wanted):
+            remove_placeholders((cells for _, cells in block.rows), placeholders)
+        faults += _stray_heads(block, length)
+        sentences.append(
+            _sentence(block, name, index, length, marks) if is_wanted else Sentence(name, (), line=block.line)
+        )
     if not sentences:
         raise chunk.error("the file holds no CoNLL-U sentence")
-    if not wanted.everything:
-        return Document(chunk.id, tuple(sentences), path=chunk.source.name, faults=tuple(faults))
-    spans, relations = read_coreference(chunk, marks, (fields or DEFAULT_FIELDS).split("-"), sentences, faults)
-    extra = {"conllu:_entity_fields": fields or DEFAULT_FIELDS} if fields or spans else {}
+    extra = {_DECLARED_AGAIN: "yes"} if declares_again else {}
     if sentences[0].tokens and (before := space_before(sentences[0].tokens[0].extra.get("conllu:misc", ""))):
         extra[BEFORE] = before
-    return Document(chunk.id, tuple(sentences), spans, relations, "", extra, chunk.source.name, tuple(faults))
+    document = Document(chunk.id, tuple(sentences), extra=extra, path=chunk.source.name, faults=tuple(faults))
+    return corefud.with_coreference(document, chunk, marks, fields) if wanted.everything else document
+
+
+def _stated_id(comments: list[str]) -> str:
+    """The sentence's id. The last counts, since `full_sent_id` follows `sent_id`."""
+    return next((match[1] for line in reversed(comments) if (match := _SENTENCE_ID.match(line))), "")
 
 
 def _blocks(chunk: Chunk, text: str) -> Iterator[_Block]:
@@ -235,17 +184,23 @@ def _stray_heads(block: _Block, length: int) -> Iterator[Fault]:
 
 
 def _other_text(block: _Block) -> Iterator[Fault]:
-    stated = next((match[1] for line in block.comments if (match := _TEXT.match(line))), None)
+    if (stated := next((match[1] for line in block.comments if (match := _TEXT.match(line))), None)) is not None:
+        words = "".join([cells[1] for cells in _surface(cells for _, cells in block.rows)])
+        if "".join(stated.split()) != "".join(words.split()):
+            yield Fault("the sentence's # text does not match its tokens", block.line, fatal=False)
+
+
+def _surface(rows: Iterable[list[str]]) -> list[list[str]]:
+    """The rows that make up the text: multiword tokens, and the words outside them."""
     surface, covered = [], 0
-    for _, cells in block.rows if stated is not None else ():
+    for cells in rows:
         if cells[0].isdecimal():
             if not covered or int(cells[0]) > covered:
-                surface.append(cells[1])
+                surface.append(cells)
         elif words := _RANGE.fullmatch(cells[0]):
-            surface.append(cells[1])
+            surface.append(cells)
             covered = int(words[1])
-    if stated is not None and "".join(stated.split()) != "".join("".join(surface).split()):
-        yield Fault("the sentence's # text does not match its tokens", block.line, fatal=False)
+    return surface
 
 
 def _is_wanted(block: _Block, name: str, wanted: Wanted) -> bool:
@@ -266,23 +221,31 @@ def _sentence(block: _Block, name: str, index: int, length: int, marks: list[Mar
             continue
         in_range = bool(ranges) and len(tokens) < ranges[-1][1]
         coreference, others = take_coreference(cells[9])
-        column = read_column(others, "\n" if len(tokens) + 1 == length else " ", in_range)
+        column = read_misc(others, "\n" if len(tokens) + 1 == length else " ", in_range)
         if coreference:
             marks.append(Marks(index, len(tokens), cells[0], number, coreference))
         if "." in cells[0]:
-            other_lines.setdefault("conllu:empty_nodes", []).append("\t".join([*cells[:9], column.rest or "_"]))
+            other_lines.setdefault(EMPTY_NODES, []).append("\t".join([*cells[:9], column.rest or "_"]))
         else:
             tokens.append(_token(cells, column))
     for start, end, cells in ranges:
         _space_multiword_token(tokens, start, end, cells)
     extra = {key: "\n".join(lines) for key, lines in other_lines.items()}
-    patterns = (NEWDOC, ENTITY_FIELDS, SENTENCE_ID, _TEXT)
-    only_usual = all(any(pattern.match(line) for pattern in patterns) for line in block.comments)
-    extra["conllu:_comments" if only_usual else "conllu:comments"] = "\n".join(block.comments)
+    # The writer says anew which fields `Entity` has, and which columns have placeholders.
+    comments = [
+        own[0] if (own := _DECLARATION.match(line)) else line
+        for line in block.comments
+        if not line.startswith(_PLACEHOLDERS)
+    ]
+    if len(comments) < len(block.comments):
+        extra[_HAD_PLACEHOLDERS] = "yes"
+    patterns = (_SENTENCE_ID, _TEXT, _NEWDOC, _DECLARATION)
+    only_usual = all(any(pattern.match(line) for pattern in patterns) for line in comments)
+    extra["conllu:_comments" if only_usual else "conllu:comments"] = "\n".join(comments)
     return Sentence(name, tuple(tokens), extra, block.line)
 
 
-def _token(cells: list[str], column: Column) -> Token:
+def _token(cells: list[str], column: Misc) -> Token:
     _, form, lemma, upos, tag, features, head, deprel, deps, _ = cells
     return Token(
         form,
@@ -306,40 +269,121 @@ def _space_multiword_token(tokens: list[Token], start: int, end: int, cells: lis
         tokens[end - 1] = last._replace(after=space_after(cells[9].split("|"), last.after))
 
 
+class _Written(str):
+    """A document's lines, with what `join` must know to put them in one file with others."""
+
+    document: str
+    fields: str
+    entity_ids: frozenset[str]
+    declares_again: bool
+
+
 def render(document: Document, alone: bool) -> tuple[str]:
-    items = coreference_items(document)
-    blocks: list[str] = []
-    for index, sentence in enumerate(document.sentences):
-        if sentence.tokens or "conllu:empty_nodes" in sentence.extra:
-            comments = _comments(sentence, f"{document.id}.{index + 1}")
-            if not blocks:
-                comments = _with_header(comments, document, alone, bool(items))
-                sentence = _with_space_before(sentence, document.extra.get(BEFORE, ""))
-            blocks.append("".join(line + "\n" for line in (*comments, *_lines(sentence, index, items), "")))
-    return ("".join(blocks),)
+    return (_written(document, alone),)
 
 
-def _comments(sentence: Sentence, implied_id: str) -> list[str]:
+def _written(document: Document, alone: bool, *, standard: bool = False, new_ids: bool = False) -> _Written:
+    filled = [(at, s) for at, s in enumerate(document.sentences) if s.tokens or EMPTY_NODES in s.extra]
+    kept = {at for at, sentence in filled if _is_kept(sentence)}
+    # A document that gets its first placeholders cannot be written as it came.
+    standard = standard or any(at not in kept and _HAD_PLACEHOLDERS not in s.extra for at, s in filled)
+    fields, items, entity_ids = corefud.coreference(document, standard=standard, new_ids=new_ids)
+    lines: list[str] = []
+    for index, sentence in filled:
+        if not lines:
+            sentence = _with_space_before(sentence, document.extra.get(BEFORE, ""))
+        words = plain_words(sentence.tokens) if index in kept else valid_words(sentence.tokens)
+        rows = _rows(sentence, index, words, items, ends_document=index == filled[-1][0] and index not in kept)
+        comments = _comments(sentence, f"{document.id}.{index + 1}", fields)
+        if index not in kept:
+            comments = _valid_comments(comments, sentence.id, rows, words.placeholders)
+        lines += comments if lines else _with_header(comments, document, alone, fields if items else "")
+        lines += [*map("\t".join, rows), ""]
+    text = _Written("\n".join([*lines, ""]) if lines else "")
+    text.document, text.fields, text.entity_ids = document.id, fields, entity_ids
+    text.declares_again = _DECLARED_AGAIN in document.extra and fields == document.extra.get(corefud.FIELDS)
+    return text
+
+
+def _is_kept(sentence: Sentence) -> bool:
+    """Whether a sentence came from CoNLL-U with a tree, so that it is written as it came."""
+    is_own = (
+        "conllu:comments" in sentence.extra or "conllu:_comments" in sentence.extra
+    ) and _HAD_PLACEHOLDERS not in sentence.extra
+    return is_own and all(token.head is not None for token in sentence.tokens)
+
+
+def join(texts: Iterable[_Written], stream: IO[bytes]) -> None:
+    """Write documents as one file, with one declaration of `Entity` and no entity id in two of them."""
+    is_declared, taken = False, set[str]()
+    for text, is_mixed in _with_mixing(iter(texts)):
+        standard, shared = is_mixed and text.fields not in ("", STANDARD_FIELDS), text.entity_ids & taken
+        if standard or shared:
+            notes.count("documents given new entity ids, as an earlier one has some of theirs", int(bool(shared)))
+            chunk = Chunk(Source(text.document), text.document, (text, text.fields, False))
+            text = _written(read(chunk, EVERYTHING), False, standard=standard, new_ids=bool(shared))
+        taken |= text.entity_ids
+        bare, found = _DECLARATION_LINE.subn("", text, 1) if text.fields else (text, 0)
+        stream.write((bare if is_declared and not text.declares_again else text).encode())
+        is_declared = is_declared or bool(found)
+
+
+def _with_mixing(texts: Iterator[_Written]) -> Iterator[tuple[_Written, bool]]:
+    """Each document, and whether the file must have the standard fields: unless all its documents share others."""
+    for first in texts:
+        if not first.fields:
+            yield first, True
+        elif first.fields == STANDARD_FIELDS:
+            yield from ((text, True) for text in chain([first], texts))
+        else:
+            with tempfile.SpooledTemporaryFile(1 << 24) as spool:
+                declared = []
+                for text in chain([first], texts):
+                    with temporary_space():
+                        pickle.dump(text, spool)
+                    declared.append(text.fields)
+                spool.seek(0)
+                is_mixed = not {"", first.fields}.issuperset(declared)
+                yield from ((pickle.load(spool), is_mixed) for _ in declared)
+
+
+def _comments(sentence: Sentence, implied_id: str, fields: str) -> list[str]:
     kept = sentence.extra.get("conllu:comments", sentence.extra.get("conllu:_comments"))
-    if kept is None:
-        return [f"# sent_id = {sentence.id}", f"# text = {_one_line(sentence.text())}"]
-    lines = kept.split("\n") if kept else []
-    own = next((match[1] for line in lines if (match := SENTENCE_ID.match(line))), "")
-    if sentence.id in (implied_id, clean_id(own)):
+    lines = [
+        own[0] + fields if (own := _DECLARATION.match(line)) else line
+        for line in (kept.split("\n") if kept else ())
+        if fields or not _DECLARATION.match(line)
+    ]
+    if sentence.id in (implied_id, clean_id(_stated_id(lines))):
         return lines
-    return [line for line in lines if not SENTENCE_ID.match(line)] + [f"# sent_id = {sentence.id}"]
+    return [line for line in lines if not _SENTENCE_ID.match(line)] + _id_comments(sentence.id)
 
 
-def _with_header(comments: list[str], document: Document, alone: bool, has_mentions: bool) -> list[str]:
+def _id_comments(name: str) -> list[str]:
+    """To other tools a slash in `sent_id` divides the id from a language."""
+    whole = [f"# full_sent_id = {name}"] if "/" in name else []
+    return [f"# sent_id = {name.replace('/', '%2F')}", *whole]
+
+
+def _valid_comments(comments: list[str], name: str, rows: list[list[str]], placeholders: list[str]) -> list[str]:
+    """The comments with an id, a text that fits the rows, and the names of the columns that hold placeholders."""
+    if not _stated_id(comments):
+        comments = comments + _id_comments(name)
+    if "FORM" in placeholders or not any(map(_TEXT.match, comments)):
+        text = "".join(cells[1] + " " * ("SpaceAfter=No" not in cells[9]) for cells in _surface(rows))
+        comments = [*(line for line in comments if not _TEXT.match(line)), f"# text = {text.rstrip()}"]
+    return comments + [_PLACEHOLDERS + " ".join(placeholders)] * bool(placeholders)
+
+
+def _with_header(comments: list[str], document: Document, alone: bool, fields: str) -> list[str]:
     """The first sentence's comments, naming the document and the fields of `Entity` where they do not yet."""
-    named = next((clean_id(m[1] or "") for line in comments if (m := NEWDOC.match(line))), "")
-    by_file_name = alone and not named and re.fullmatch(r"[\w.-]+", document.id) and _was_conllu(document)
+    named = next((clean_id(m[1] or "") for line in comments if (m := _NEWDOC.match(line))), "")
+    was_conllu = any(key.startswith("conllu:") for key in document.sentences[0].extra)
+    by_file_name = alone and not named and re.fullmatch(r"[\w.-]+", document.id) and was_conllu
     if named != document.id and not by_file_name:
-        comments = [f"# newdoc id = {document.id}", *(line for line in comments if not NEWDOC.match(line))]
-    fields = entity_fields(document)
-    if has_mentions and not any((match := ENTITY_FIELDS.match(line)) and match[1] == fields for line in comments):
-        comments = [line for line in comments if not ENTITY_FIELDS.match(line)]
-        at = next((at + 1 for at, line in enumerate(comments) if NEWDOC.match(line)), 0)
+        comments = [f"# newdoc id = {document.id}", *(line for line in comments if not _NEWDOC.match(line))]
+    if fields and not any(map(_DECLARATION.match, comments)):
+        at = next((at + 1 for at, line in enumerate(comments) if _NEWDOC.match(line)), 0)
         comments.insert(at, f"# global.Entity = {fields}")
     return comments
 
@@ -354,58 +398,34 @@ def _with_space_before(sentence: Sentence, before: str) -> Sentence:
     return sentence._replace(tokens=(first._replace(extra={**first.extra, "conllu:misc": column}), *rest))
 
 
-def _was_conllu(document: Document) -> bool:
-    return any(key.startswith("conllu:") for key in document.sentences[0].extra)
-
-
-def _lines(sentence: Sentence, index: int, items: dict[Position, dict[str, str]]) -> Iterator[str]:
+def _rows(
+    sentence: Sentence, index: int, words: Words, items: dict[Position, dict[str, str]], *, ends_document: bool
+) -> list[list[str]]:
     rows: list[tuple[Position, list[str]]] = []
     in_ranges: set[int] = set()
     for cells in _kept_lines(sentence, "conllu:multiword_tokens"):
         first, last = map(int, cells[0].split("-"))
         in_ranges.update(range(first, min(last, len(sentence.tokens)) + 1))
         rows.append(((index, first, -1), cells))
-    for cells in _kept_lines(sentence, "conllu:empty_nodes"):
+    for cells in _kept_lines(sentence, EMPTY_NODES):
         at = position(index, cells[0])
-        rows.append((at, [*cells[:9], _misc(cells[9].removeprefix("_"), None, items.get(at, {}), "")]))
-    for number, token in enumerate(sentence.tokens, 1):
-        usual = "\n" if number == len(sentence.tokens) else " "
-        spacing = None if number in in_ranges else spacing_item(token.after, usual)
-        rows.append(((index, number, 0), _cells(number, token, spacing, items.get((index, number, 0), {}))))
-    return ("\t".join(cells) for _, cells in sorted(rows))
+        rows.append((at, [*cells[:9], format_misc(cells[9].removeprefix("_"), None, items.get(at, {}), "")]))
+    for number, (token, word) in enumerate(zip(sentence.tokens, words.cells, strict=True), 1):
+        is_last, extra, at = number == len(sentence.tokens), token.extra, (index, number, 0)
+        spacing = None if number in in_ranges else spacing_item(token.after, "\n" if is_last else " ")
+        if spacing and not token.after and ((is_last and ends_document) or "conllu:_no_spaces" in extra):
+            spacing = NO_SPACES
+        misc = format_misc(
+            extra.get("conllu:misc", ""), spacing, items.get(at, {}), extra.get("conllu:_order", "")
+        )
+        if hidden := words.hidden.get(number - 1):
+            misc = "|".join(hidden if misc == "_" else [misc, *hidden])
+        rows.append((at, [str(number), *word, one_line(extra.get("conllu:deps", "")) or "_", misc]))
+    return [cells for _, cells in sorted(rows)]
 
 
 def _kept_lines(sentence: Sentence, key: str) -> list[list[str]]:
     return [line.split("\t") for line in sentence.extra.get(key, "").split("\n") if line]
-
-
-def _cells(number: int, token: Token, spacing: str | None, coreference: dict[str, str]) -> list[str]:
-    head = "" if token.head is None else str(token.head + 1)
-    fields = (token.form, token.lemma, token.upos, token.tag, token.features, head, token.deprel)
-    rest = _misc(token.extra.get("conllu:misc", ""), spacing, coreference, token.extra.get("conllu:_order", ""))
-    return [
-        str(number),
-        *(_one_line(field) or "_" for field in (*fields, token.extra.get("conllu:deps", ""))),
-        rest,
-    ]
-
-
-def _misc(kept: str, spacing: str | None, coreference: dict[str, str], order: str) -> str:
-    items = kept.split("|") if kept else []
-    if spacing and not any(item == "SpaceAfter=No" or item.startswith("SpacesAfter=") for item in items):
-        items.append(spacing)
-    items += [f"{key}={value}" for key, value in coreference.items()]
-    if len(items) < 2 or not (spacing or coreference):
-        return "|".join(items) or "_"
-    ordered = []
-    for key in order.split("|") if order else usual_order([key_of(item) for item in items]):
-        if (at := next((at for at, item in enumerate(items) if key_of(item) == key), None)) is not None:
-            ordered.append(items.pop(at))
-    return "|".join(ordered + items)
-
-
-def _one_line(text: str) -> str:
-    return text if text.isprintable() else re.sub(r"[\t\r\n]", " ", text)
 
 
 FORMAT = Format(
@@ -416,8 +436,7 @@ FORMAT = Format(
         (".conllu",),
         "all token fields; mentions, also in pieces; entities; bridge, split-antecedent and sense-anaphor links",
         render,
-        concatenate,
+        join,
         named_relations=False,
-        file_wide_ids=file_wide_ids,
     ),
 )

@@ -1,26 +1,41 @@
-"""CorefUD: mentions, entities and links as the MISC items `Entity`, `Bridge` and `SplitAnte` of CoNLL-U."""
+"""CorefUD: mentions, entities and links as the MISC items `Entity`, `Bridge` and `SplitAnte` of CoNLL-U.
+
+What we write passes the official validator. Only annotation that was read from CoNLL-U, and has not changed since,
+is written as it came: with its own fields, as GUM has them, and with whatever the validator would refuse.
+"""
 
 import hashlib
 import re
+import zlib
 from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import count
 from operator import attrgetter
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from ..model.document import MENTION, Document, Fault, Relation, Sentence, Span, runs
+from ..model.document import MENTION, Document, Fault, Relation, Sentence, Span, is_layout, runs
+from ..model.heads import head_of
 from ..model.relations import BRIDGE, SENSE_ANAPHOR, SPLIT_ANTECEDENT
 from .base import Chunk
 from .conll2012 import Position, Run, Written, brackets, pieces_between
 
-DEFAULT_FIELDS = "eid-etype-head-other"
-LINK_KINDS = {"Bridge": BRIDGE, "SplitAnte": SPLIT_ANTECEDENT, "SenseAnte": SENSE_ANAPHOR}  # the last is our own
+STANDARD_FIELDS = "eid-etype-head-other"
+FIELDS, EMPTY_NODES = "conllu:_entity_fields", "conllu:empty_nodes"
+_LINK_KINDS = {"Bridge": BRIDGE, "SplitAnte": SPLIT_ANTECEDENT, "SenseAnte": SENSE_ANAPHOR}  # the last is our own
+_LINK_KEYS = {kind: key for key, kind in _LINK_KINDS.items()}
+# CorefUD's subtype is one word in lower case. Any other stands in full in an item of our own, `BridgeSubtype`.
+_SUBTYPE = "Subtype"
+KEYS = ("Entity", *_LINK_KINDS, *(key + _SUBTYPE for key in _LINK_KINDS))
+_TYPE = re.compile("person|place|organization|animal|plant|object|substance|time|number|abstract|event|other")
+_LABEL = "mention_label"  # in the field `other`, a label that is not the entity's type
+_CHECKSUM, _OPENING, _NODES = "conllu:_checksum", "conllu:_opening", "conllu:_nodes"
 _BRACKET = re.compile(r"(\(?)([^()]+)(\)?)")
 _PART = re.compile(r"(.+)\[(\d{1,6})/(\d{1,6})\]")
-_LINK = re.compile(r"([^<]+)<([^<:]+)(?::(.*))?")
+_LINK = re.compile(r"(([^<]+)<([^<:]+))(?::(.*))?")
+_HEAD = re.compile(r"[1-9][0-9]{0,8}")
 
 
 class Marks(NamedTuple):
@@ -40,27 +55,64 @@ class Marks(NamedTuple):
 @dataclass
 class _Mention:
     entity: str
-    values: dict[str, str]
+    opening: str
     parts: int
     runs: list[list[Marks]] = field(default_factory=list)  # each part's first and last node
 
 
-def read_coreference(
-    chunk: Chunk, marks: list[Marks], fields: list[str], sentences: list[Sentence], faults: list[Fault]
-) -> tuple[tuple[Span, ...], tuple[Relation, ...]]:
-    mentions = _mentions(chunk, marks, fields, faults)
-    spans = tuple(_span(f"m{number}", mention, sentences) for number, mention in enumerate(mentions, 1))
+def position(sentence: int, node: str) -> Position:
+    """A node's place: word 5 is (sentence, 5, 0), and the empty node 5.1 after it (sentence, 5, 1)."""
+    word, _, empty = node.partition(".")
+    return sentence, int(word), int(empty or 0)
+
+
+def with_coreference(document: Document, chunk: Chunk, marks: list[Marks], declared: str) -> Document:
+    """The document with the mentions and links of its `marks`. `declared` is its `global.Entity`, if any."""
+    faults, fields = list(document.faults), (declared or STANDARD_FIELDS).split("-")
+    spans = tuple(
+        _span(f"m{number}", mention, fields, document.sentences)
+        for number, mention in enumerate(_mentions(marks, fields, chunk, faults), 1)
+    )
     by_entity: dict[str, list[Span]] = defaultdict(list)
     for span in spans:
         by_entity[span.entity].append(span)
-    return spans, tuple(relation for mark in marks for relation in _links(chunk, mark, by_entity))
+    relations = tuple(link for mark in marks for link in _links(chunk, mark, by_entity))
+    extra = {FIELDS: "-".join(fields), _CHECKSUM: _checksum(spans, relations)} if declared or spans else {}
+    return replace(
+        document, spans=spans, relations=relations, extra={**document.extra, **extra}, faults=tuple(faults)
+    )
 
 
-def _mentions(chunk: Chunk, marks: list[Marks], fields: list[str], faults: list[Fault]) -> list[_Mention]:
+def upgraded(document: Document) -> Document:
+    """A document from CoNLL-U as it is read today. A stored corpus of version 1 has the fields of `Entity` raw."""
+    if FIELDS not in document.extra or _CHECKSUM in document.extra:
+        return document
+    fields = document.extra[FIELDS].split("-")
+    spans = []
+    for span in document.spans:
+        opening = _own_opening(span._replace(label=_escaped(span.label)), "e", fields, None)
+        kept = {key: value for key, value in span.extra.items() if key.removeprefix("conllu:") not in fields}
+        spans.append(_with_fields(span._replace(extra=kept), opening, fields, document.sentences))
+    is_as_read = all(re.fullmatch(r"m\d+", span.id) for span in spans)
+    checksum = _checksum(spans, document.relations) if is_as_read else ""
+    return replace(document, spans=tuple(spans), extra={**document.extra, _CHECKSUM: checksum})
+
+
+def _checksum(spans: Iterable[Span], relations: Iterable[Relation]) -> str:
+    """Tells the writer whether the annotation is still as it was read."""
+    facts = [
+        f"{span.entity} {span.label} {span.head} {span.pieces[0].start} {span.pieces[-1].end}" for span in spans
+    ]
+    facts += [f"{link.name} {link.source} {link.target}" for link in relations]
+    return str(zlib.crc32("\n".join(facts).encode()))
+
+
+def _mentions(marks: list[Marks], fields: list[str], chunk: Chunk, faults: list[Fault]) -> list[_Mention]:
     mentions: list[_Mention] = []
     open_runs: dict[str, list[list[Marks]]] = defaultdict(list)
     # The indices of discontinuous mentions, by entity, next part and number of parts. The latest goes on first.
     awaiting: dict[tuple[str, int, int], list[int]] = defaultdict(list)
+    id_field = _id_field(fields)
     for mark in marks:
         value = mark.items.get("Entity", "")
         brackets = _BRACKET.findall(value)
@@ -69,13 +121,12 @@ def _mentions(chunk: Chunk, marks: list[Marks], fields: list[str], faults: list[
             continue
         for opens, body, closes in brackets:
             if opens:
-                values = dict(zip(fields, body.split("-", len(fields) - 1), strict=False))
-                body = values.pop("eid", None) or values.pop("GRP", "")
+                opening, body = body, "".join(body.split("-", len(fields) - 1)[id_field : id_field + 1])
                 part = _PART.fullmatch(body)
                 entity, number, parts = (part[1], int(part[2]), int(part[3])) if part else (body, 1, 1)
                 if number == 1:
                     index = len(mentions)
-                    mentions.append(_Mention(entity, values, parts))
+                    mentions.append(_Mention(entity, opening, parts))
                 elif awaiting[entity, number, parts]:
                     index = awaiting[entity, number, parts].pop()
                 else:
@@ -102,28 +153,61 @@ def _closed(mentions: list[_Mention], faults: list[Fault]) -> list[_Mention]:
     return whole
 
 
-def _span(name: str, mention: _Mention, sentences: list[Sentence]) -> Span:
+def _id_field(fields: list[str]) -> int:
+    return next((fields.index(name) for name in ("eid", "GRP") if name in fields), len(fields))
+
+
+def _span(name: str, mention: _Mention, fields: list[str], sentences: Sequence[Sentence]) -> Span:
     pieces = tuple(
         piece
         for first, last in mention.runs
         for piece in pieces_between((first.sentence, first.before), (last.sentence, last.end), sentences)
     )
-    extra = {f"conllu:{key}": value for key, value in mention.values.items() if key != "etype"}
+    extra = {}
     if any("." in mark.node for run in mention.runs for mark in run):
-        extra["conllu:_nodes"] = " ".join(f"{mark.sentence}:{mark.node}" for run in mention.runs for mark in run)
-    label = unquote(mention.values.get("etype", ""))
-    return Span(name, MENTION, pieces, label, unquote(mention.entity), extra, line=mention.runs[0][0].line)
+        extra[_NODES] = " ".join(f"{mark.sentence}:{mark.node}" for run in mention.runs for mark in run)
+    span = Span(name, MENTION, pieces, "", unquote(mention.entity), extra, None, mention.runs[0][0].line)
+    return _with_fields(span, mention.opening, fields, sentences)
+
+
+def _with_fields(span: Span, opening: str, fields: list[str], sentences: Sequence[Sentence]) -> Span:
+    """The span with the label, the head and the attributes that its opening bracket gives."""
+    values = dict(zip(fields, opening.split("-", len(fields) - 1), strict=False))
+    values.pop("eid" if "eid" in values else "GRP", "")
+    extra = dict(span.extra)
+    if "%" in opening or "other" in values or opening.endswith("-"):
+        extra[_OPENING] = opening
+        others = (item.partition(":") for item in values.pop("other", "").split(",") if item)
+        values = {key: value if colon else "yes" for key, colon, value in others} | values
+        values = {unquote(key): unquote(value) for key, value in values.items()}
+    label, head = values.pop(_LABEL, values.pop("etype", "")), None
+    if _HEAD.fullmatch(values.get("head", "")):  # it counts empty nodes too, and may be one
+        nodes, at = _nodes(_bounds(span, sentences), sentences), int(values["head"]) - 1
+        if at < len(nodes) and not nodes[at][2]:
+            head = sum(not node[2] for node in nodes[:at])
+            del values["head"]
+    extra.update({f"conllu:{key}": value for key, value in values.items()})
+    return Span(span.id, span.kind, span.pieces, label, span.entity, extra, head, span.line)
 
 
 def _links(chunk: Chunk, mark: Marks, by_entity: dict[str, list[Span]]) -> Iterator[Relation]:
     """The file links entities; the model links the mention here to the antecedent's nearest earlier one."""
-    for key, kind in LINK_KINDS.items():
-        for link in mark.items[key].split(",") if key in mark.items else ():
-            match = _LINK.fullmatch(link)
-            if not match:
+    for key, kind in _LINK_KINDS.items():
+        if key not in mark.items:
+            continue
+        whole = dict(item.partition(":")[::2] for item in mark.items.get(key + _SUBTYPE, "").split(","))
+        for link in mark.items[key].split(","):
+            if not (match := _LINK.fullmatch(link)):
                 raise chunk.error(f"{key}={link} is not of the form ANTECEDENT<ANAPHOR", mark.line)
-            source, target = (_nearest(by_entity, unquote(match[at]), mark.line) for at in (2, 1))
-            yield Relation(kind, source, target, line=mark.line).named(f"{kind}:{match[3]}" if match[3] else kind)
+            subtype, ours = match[4] or "", unquote(whole.get(match[1], ""))
+            if _allowed_subtype(key, ours) == subtype:  # else another tool has changed it
+                subtype = ours
+            source, target = (_nearest(by_entity, unquote(match[at]), mark.line) for at in (3, 2))
+            yield Relation(kind, source, target, line=mark.line).named(f"{kind}:{subtype}" if subtype else kind)
+
+
+def _allowed_subtype(key: str, subtype: str) -> str:
+    return "" if key == "SplitAnte" else re.sub(r"[^a-z]", "", subtype.lower())
 
 
 def _nearest(by_entity: dict[str, list[Span]], entity: str, line: int) -> str:
@@ -136,89 +220,194 @@ def _nearest(by_entity: dict[str, list[Span]], entity: str, line: int) -> str:
     return mentions[bisect_left(mentions, latest.line, key=opening)].id  # of several on that line, the outermost
 
 
-_KEYS = {kind: key for key, kind in LINK_KINDS.items()}
+class Coreference(NamedTuple):
+    """A document's annotation as it is to be written.
+
+    `items` are each node's MISC items. `entity_ids` came with the document, and must be unique in a file.
+    """
+
+    fields: str
+    items: dict[Position, dict[str, str]]
+    entity_ids: frozenset[str]
 
 
-def position(sentence: int, node: str) -> Position:
-    """Word 5 is (sentence, 5, 0), and the empty node 5.1 after it (sentence, 5, 1)."""
-    word, _, empty = node.partition(".")
-    return sentence, int(word), int(empty or 0)
+def coreference(document: Document, *, standard: bool = False, new_ids: bool = False) -> Coreference:
+    """The annotation to write. `standard` asks for the standard fields, and `new_ids` for new entity ids."""
+    own_fields = document.extra.get(FIELDS, "")
+    is_as_read = bool(own_fields) and document.extra.get(_CHECKSUM) == _checksum(
+        document.spans, document.relations
+    )
+    other_types = (span.label and not _TYPE.fullmatch(span.label) for span in document.spans)
+    standard = standard or not is_as_read or (own_fields == STANDARD_FIELDS and any(other_types))
+    fields = (STANDARD_FIELDS if standard else own_fields).split("-")
+    is_file_wide = "eid" in own_fields.split("-")
+    keeps_ids = not new_ids and (is_file_wide or not standard)
+    spans = document.linked_spans(_LINK_KEYS)
+    names = _entity_names(document, spans, keeps_ids)
+    types = {entity: _entity_type(mentions) for entity, mentions in document.entities().items()}
+    written, firsts = Written(), {}
+    for span, bounds, nodes, same in _markable(document, spans, names, is_as_read):
+        if same:
+            if same in firsts:
+                names[span.id], firsts[span.id] = names[same], firsts[same]
+            continue
+        own, etype = [], types[span.entity] if span.entity else _entity_type([span])
+        head = _head_number(document, span, nodes) if standard or span.head is not None else None
+        for number, (first, last) in enumerate(bounds, 1):
+            name = f"{names[span.id]}[{number}/{len(bounds)}]" if len(bounds) > 1 else names[span.id]
+            opening = _opening(span, name, etype, head) if standard else _own_opening(span, name, fields, head)
+            own.append(Run(first, last, name, opening))
+        if written.add(own):
+            firsts[span.id] = bounds[0][0]
+    items = defaultdict(dict, {at: {"Entity": value} for at, value in brackets(written.runs).items()})
+    for at, key, value in _link_items(document, names, firsts, is_as_read):
+        items[at][key] = f"{items[at][key]},{value}" if key in items[at] else value
+    entity_ids = frozenset(names.values() if keeps_ids and is_file_wide else ())
+    return Coreference("-".join(fields) if items or own_fields else "", items, entity_ids)
 
 
-def entity_fields(document: Document) -> str:
-    fields = document.extra.get("conllu:_entity_fields", DEFAULT_FIELDS)
-    needs_type = "etype" not in fields.split("-") and any(span.label for span in document.spans)
-    return fields + "-etype" * needs_type
-
-
-def coreference_items(document: Document) -> dict[Position, dict[str, str]]:
-    fields, names = entity_fields(document).split("-"), _entity_names(document)
-    written = Written()
-    firsts: dict[str, Position] = {}
-    for span in document.linked_spans(_KEYS):
-        bounds, name = _bounds(document, span), names[span.id]
-        parts = [f"{name}[{n}/{len(bounds)}]" if len(bounds) > 1 else name for n in range(1, len(bounds) + 1)]
-        own = [Run(*ends, part, _opening(span, part, fields)) for ends, part in zip(bounds, parts, strict=True)]
-        if own and written.add(own):
-            firsts[span.id] = own[0].first
-    items: dict[Position, dict[str, str]] = defaultdict(dict)
-    for at, value in brackets(written.runs).items():
-        items[at]["Entity"] = value
-    for link in document.relations:
-        if link.kind in _KEYS and link.source in firsts and link.target in firsts:
-            if names[link.source] == names[link.target]:
-                continue  # CorefUD cannot link an entity to itself
-            here, key, kind = items[firsts[link.source]], _KEYS[link.kind], link.name.partition(":")[2]
-            value = f"{names[link.target]}<{names[link.source]}" + (
-                f":{kind}" if re.fullmatch(r"[^,|\s]+", kind) else ""
-            )
-            here[key] = f"{here[key]},{value}" if key in here else value
-    return items
-
-
-def _entity_names(document: Document) -> dict[str, str]:
-    """By span id. CorefUD's ids hold across a corpus, so a new one is made from the document's id."""
-    native = "conllu:_entity_fields" in document.extra
-    taken = {span.entity for span in document.spans} if native else set()
+def _entity_names(document: Document, spans: list[Span], keeps_ids: bool) -> dict[str, str]:
+    """The entity ids by span id. CorefUD's hold across a corpus, so a new one is made from the document's id."""
+    own = {span.entity: _escaped(span.entity) for span in spans if span.entity and keeps_ids}
     prefix = "e" + hashlib.sha256(document.id.encode()).hexdigest()[:10]
-    fresh = (name for number in count(1) if (name := f"{prefix}n{number}") not in taken)
-    by_entity: dict[str, str] = defaultdict(fresh.__next__)
-    if native:
-        by_entity.update((span.entity, _escaped(span.entity)) for span in document.spans if span.entity)
-    return {
-        span.id: by_entity[span.entity] if span.entity else next(fresh) for span in document.linked_spans(_KEYS)
-    }
+    fresh = (name for number in count(1) if (name := f"{prefix}n{number}") not in own)
+    by_entity = defaultdict(fresh.__next__, own)
+    return {span.id: by_entity[span.entity] if span.entity else next(fresh) for span in spans}
 
 
-def _bounds(document: Document, span: Span) -> list[tuple[Position, Position]]:
+def _entity_type(mentions: list[Span]) -> str:
+    """The first label that is one of CorefUD's types, of which an entity has one."""
+    return next((label for span in mentions if _TYPE.fullmatch(label := span.label.lower())), "")
+
+
+_Bounds = list[tuple[Position, Position]]
+
+
+def _markable(
+    document: Document, spans: list[Span], names: dict[str, str], is_as_read: bool
+) -> Iterator[tuple[Span, _Bounds, list[Position], str]]:
+    """The mentions that CorefUD allows, each with its bounds, its nodes, and the id of any that it doubles.
+
+    None goes over a sentence's end, or crosses another of its entity. Of two on the same words, that of the
+    larger entity stays. If the other is a singleton, it is a double, and its links go to the one that stays.
+    """
+    sizes = {entity: len(mentions) for entity, mentions in document.entities().items()}
+    taken: dict[frozenset[Position], str] = {}
+    of_entity: dict[tuple[str, int], list[tuple[_Bounds, frozenset[Position]]]] = defaultdict(list)
+    for span in spans if is_as_read else sorted(spans, key=lambda span: -sizes.get(span.entity, 0)):
+        if not (bounds := _bounds(span, document.sentences)):
+            continue
+        nodes = _nodes(bounds, document.sentences)
+        if is_as_read:
+            yield span, bounds, nodes, ""
+        elif (own := frozenset(nodes)) in taken:
+            if sizes.get(span.entity, 1) == 1 or names[span.id] == names[taken[own]]:
+                yield span, bounds, nodes, taken[own]
+        elif (sentence := bounds[0][0][0]) == bounds[-1][1][0]:
+            others = of_entity[names[span.id], sentence]
+            if not any(_cross(bounds, own, *other) for other in others):
+                others.append((bounds, own))
+                taken[own] = span.id
+                yield span, bounds, nodes, ""
+
+
+def _cross(bounds: _Bounds, nodes: frozenset[Position], other: _Bounds, others: frozenset[Position]) -> bool:
+    """Whether two mentions overlap without nesting, or their parts mingle, which readers cannot tell apart."""
+    if len(bounds) > 1 and len(other) > 1:
+        return bounds[0][0] <= other[-1][1] and other[0][0] <= bounds[-1][1]
+    return not (nodes.isdisjoint(others) or nodes <= others or others <= nodes)
+
+
+def _bounds(span: Span, sentences: Sequence[Sentence]) -> _Bounds:
     """The first and last node of each part; none for a mention that brackets cannot mark."""
-    if nodes := span.extra.get("conllu:_nodes"):
+    if nodes := span.extra.get(_NODES):
         places = [position(int(sentence), node) for sentence, node in (item.split(":") for item in nodes.split())]
-        if not all(0 <= place[0] < len(document.sentences) for place in places):
+        if not all(0 <= place[0] < len(sentences) for place in places):
             raise ValueError(f"there are no such nodes as {nodes[:40]}")
         return list(zip(places[::2], places[1::2], strict=True))
     pieces = sorted(piece for piece in span.pieces if piece.start < piece.end)
-    was_read_so = "conllu:_entity_fields" in document.extra and span.line
-    if len({piece.sentence for piece in pieces}) > 1 and not was_read_so:
-        return []  # other readers of CorefUD refuse a mention over a sentence's end
-    bounds = [((a.sentence, a.start + 1, 0), (b.sentence, b.end, 0)) for a, b in runs(pieces, document.sentences)]
-    in_order = all(bounds[at][1] < bounds[at + 1][0] for at in range(len(bounds) - 1))
-    return list(bounds) if in_order else []
+    bounds: _Bounds = [((a.sentence, a.start + 1, 0), (b.sentence, b.end, 0)) for a, b in runs(pieces, sentences)]
+    return bounds if all(bounds[at][1] < bounds[at + 1][0] for at in range(len(bounds) - 1)) else []
 
 
-def _opening(span: Span, name: str, fields: list[str]) -> str:
-    own = {"eid": name, "GRP": name, "etype": _escaped(span.label) or None}
+def _nodes(bounds: _Bounds, sentences: Sequence[Sentence]) -> list[Position]:
+    """The words and empty nodes of a mention, in their order."""
+    nodes: list[Position] = []
+    for first, last in bounds:
+        for index in range(first[0], last[0] + 1):
+            length = len(sentences[index].tokens)
+            start = first[1] + bool(first[2]) if index == first[0] else 1
+            nodes += [
+                (index, word, 0) for word in range(start, min(last[1] if index == last[0] else length, length) + 1)
+            ]
+            if lines := sentences[index].extra.get(EMPTY_NODES):
+                empty = (position(index, line.partition("\t")[0]) for line in lines.split("\n"))
+                nodes += [node for node in empty if first <= node <= last]
+    return sorted(nodes)
+
+
+def _head_number(document: Document, span: Span, nodes: list[Position]) -> int:
+    """The head's number among a mention's nodes, from 1."""
+    if span.head is None and _HEAD.fullmatch(own := span.extra.get("conllu:head", "")) and int(own) <= len(nodes):
+        return int(own)
+    head = head_of(document, span)
+    return min(bisect_left(nodes, (head.sentence, head.start + 1, 0)) + 1, len(nodes))
+
+
+def _opening(span: Span, name: str, etype: str, head: int | None) -> str:
+    """What stands in a mention's opening bracket. All that the standard fields do not hold is in `other`."""
+    others = {
+        key.removeprefix("conllu:"): value
+        for key, value in span.extra.items()
+        if value and key.startswith("conllu:") and key != "conllu:head" and not is_layout(key)
+    }
+    others |= {_LABEL: span.label} if span.label != etype else {}
+    other = ",".join(f"{_escaped(key)}:{_escaped(value).replace('%3A', ':')}" for key, value in others.items())
+    return f"{name}-{etype}-{head}" + f"-{other}" * bool(other)
+
+
+def _own_opening(span: Span, name: str, fields: list[str], head: int | None) -> str:
+    """A mention's opening bracket as it was read."""
+    own = {"etype": span.label or None, "head": str(head) if head else span.extra.get("conllu:head")}
     values = [own[field] if field in own else span.extra.get(f"conllu:{field}") for field in fields]
+    if _OPENING in span.extra:
+        values = [*span.extra[_OPENING].split("-", len(fields) - 1)]
+    at = _id_field(fields)
+    values[at : at + 1] = [name]
     while values[-1] is None:
         values.pop()
     return "-".join(value or "" for value in values)
 
 
+def _link_items(
+    document: Document, names: dict[str, str], firsts: dict[str, Position], is_as_read: bool
+) -> Iterator[tuple[Position, str, str]]:
+    """Each link's node, key and value.
+
+    CorefUD links no entity to itself, and none to another twice at one node. An entity's split antecedents are two
+    or more, and stand together.
+    """
+    links: dict[object, tuple[Position, Relation]] = {}
+    split_at: dict[str, Position] = {}
+    parts: dict[str, set[str]] = defaultdict(set)
+    for number, link in enumerate(document.relations):
+        if link.kind in _LINK_KEYS and link.source in firsts and link.target in firsts:
+            anaphor, antecedent, at = names[link.source], names[link.target], firsts[link.source]
+            if anaphor == antecedent:
+                continue
+            if link.kind == SPLIT_ANTECEDENT and not is_as_read:
+                at = split_at.setdefault(anaphor, at)
+                parts[anaphor].add(antecedent)
+            links.setdefault(number if is_as_read else (at, link.kind, anaphor, antecedent), (at, link))
+    for at, link in links.values():
+        if link.kind == SPLIT_ANTECEDENT and len(parts[names[link.source]]) == 1:
+            continue
+        key, pair = _LINK_KEYS[link.kind], f"{names[link.target]}<{names[link.source]}"
+        allowed = _allowed_subtype(key, subtype := link.name.partition(":")[2])
+        yield at, key, f"{pair}:{allowed}" if allowed else pair
+        if allowed != subtype:
+            yield at, key + _SUBTYPE, f"{pair}:{_escaped(subtype).replace('%2D', '-')}"
+
+
 def _escaped(text: str) -> str:
-    return re.sub(r"[-%()|=<:,\[\]\s]", lambda match: "".join(f"%{byte:02X}" for byte in match[0].encode()), text)
-
-
-def file_wide_ids(document: Document) -> set[str]:
-    """The entity ids that came with the document and, unlike GUM's `GRP`, hold across a whole file."""
-    is_eid = "eid" in document.extra.get("conllu:_entity_fields", "").split("-")
-    return {span.entity for span in document.spans if span.entity} if is_eid else set()
+    return re.sub(r"[-%()|=<>:,\[\]\s]", lambda match: "".join(f"%{byte:02X}" for byte in match[0].encode()), text)

@@ -14,6 +14,7 @@ from ..model.relations import format_subtype, parse_subtype
 from ..tables import load_schema
 from ..tables.jsonl import parse_object
 from .base import Chunk, Format, Wanted, Writer, bare_lines, concatenate
+from .corefud import upgraded
 
 NAME, VERSION = "corpustools-corpus", 2
 HOLDS = "everything"
@@ -112,7 +113,7 @@ def checked(document: Document, chunk: Chunk) -> Document:
     """The document at its place, without the spans that do not fit it: other programs write these files too."""
     faults, misfits = list(_faults(document)), {span.id: span for span in _misfits(document)}
     faults += [f"the span {name} is out of range: {[tuple(p) for p in s.pieces]}" for name, s in misfits.items()]
-    return replace(
+    document = replace(
         document,
         sentences=tuple(Sentence(clean_id(s.id), s.tokens, s.extra, chunk.line) for s in document.sentences),
         spans=tuple(span for span in document.spans if span.id not in misfits),
@@ -120,6 +121,10 @@ def checked(document: Document, chunk: Chunk) -> Document:
         path=chunk.source.name,
         faults=tuple(Fault(cause, chunk.line) for cause in faults),
     )
+    try:
+        return upgraded(document)
+    except ValueError as error:
+        raise chunk.error(f"a span's extra field cannot be used ({error})") from None
 
 
 def _relation(stored: Any, line: int) -> Relation:

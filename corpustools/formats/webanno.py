@@ -14,12 +14,14 @@ from urllib.parse import quote, unquote
 
 from ..files import Source
 from ..model.document import MENTION, ROOT, Document, Fault, Layout, Relation, Span, Token, clean_id, runs
+from ..model.heads import head_of
 from ..model.relations import ARC, SCORE
 from .base import Chunk, Format, Wanted, Writer, id_from_name, whole_file
 from .webanno_rows import (
     COREFERENCE,
     DEPENDENCY,
     DOCUMENT_ID,
+    HEAD,
     LEMMA,
     LINKS,
     MENTIONS,
@@ -94,6 +96,11 @@ def read(chunk: Chunk, wanted: Wanted) -> Document:
     numbers = {row.id: number for number, row in enumerate(row for row in rows if row.is_token)}
     spans = {name: _span(name, annotation, layout, numbers) for name, annotation in annotations.items()}
     merged = _merged(spans, annotations)
+    for name, span in list(spans.items()):
+        if (head := _stated_head(document, span)) is not None:
+            own = spans[merged.get(name, name)]
+            extra = {key: value for key, value in own.extra.items() if key != f"webanno:{HEAD}"}
+            spans[own.id] = own._replace(head=head, extra=extra)
     relations = [link for name, found in annotations.items() for link in _outside(merged.get(name, name), found)]
     on_rows = {(a.layer.name, row.id): name for name, a in reversed(annotations.items()) for row in a.rows}
     # A relation has no place of its own; the spans' numbers keep an anaphor's antecedents in their order.
@@ -186,6 +193,13 @@ def _span(name: str, annotation: _Annotation, layout: Layout, numbers: dict[str,
     tokens = [numbers[row.id] for row in rows if row.is_token]
     pieces = layout.pieces(min(row.start for row in rows), max(row.end for row in rows), including=tokens)
     return Span(name, MENTION, pieces, annotation.values.get(feature, ""), entity, extra, line=rows[0].line)
+
+
+def _stated_head(document: Document, span: Span) -> int | None:
+    """The head that our own layer states, unless the mention has been moved off it."""
+    if span.extra["webanno:_layer"] != MENTIONS or not (stated := span.extra.get(f"webanno:{HEAD}")):
+        return None
+    return next((at for at, token in enumerate(document.tokens(span)) if stated == f"{at + 1} {token.form}"), None)
 
 
 def _merged(spans: dict[str, Span], annotations: dict[str, _Annotation]) -> dict[str, str]:
@@ -401,7 +415,12 @@ def _add_spans_and_relations(sheet: _Sheet, document: Document) -> None:
             outside[link.source].append(
                 " ".join(re.sub(r"[\s;%]", lambda m: quote(m[0]), word) for word in words).strip()
             )
-    linked = {end for link in links for end in (link.source, link.target)} | outside.keys()
+    heads = {
+        span.id: f"{span.head + 1} {document.tokens(span)[span.head].form}"
+        for span in document.spans
+        if span.head is not None and head_of(document, span) != head_of(document, span.pieces)
+    }
+    linked = {end for link in links for end in (link.source, link.target)} | outside.keys() | heads.keys()
     placed: dict[str, tuple[str, int]] = {}
     for span in document.spans:
         if not span.entity or span.id in linked:
@@ -409,6 +428,7 @@ def _add_spans_and_relations(sheet: _Sheet, document: Document) -> None:
             extra = span.extra if is_own else {}
             values = _own_values(span.label, extra, "label")
             values |= {OUTSIDE: escape("; ".join(outside[span.id]))} if span.id in outside else {}
+            values |= {HEAD: escape(heads[span.id])} if span.id in heads else {}
             placed[span.id] = layer, number = extra.get("webanno:_layer", MENTIONS), len(placed) + 1
             sheet.add("SP", layer, units[span.id], values, f"[{number}]")
     for chain, mentions in enumerate(document.entities().values(), 1):

@@ -18,6 +18,8 @@ COREFERENCE = _CORE + "coref.type.CoreferenceLink"
 MENTIONS, LINKS = "webanno.custom.Mention", "webanno.custom.Link"
 OUTSIDE = "outside"
 """The feature of `MENTIONS` for relations to something outside the text: `bridge [Writer] 0.5`, joined by `; `."""
+HEAD = "head"
+"""The feature of `MENTIONS` for a head that the rule would not find: its number and its form, `2 car`."""
 DOCUMENT_ID = "#Document.id="
 """Our own line above the first sentence, where the file's name does not tell the id. INCEpTION passes over it."""
 

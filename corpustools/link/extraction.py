@@ -137,14 +137,7 @@ class RelationMap:
         """The document under the new names. A set of equivalent spans that gets one becomes plain links."""
         if not self.rules:
             return document
-        relations = [
-            link
-            if self.rule_for(link.name) is None
-            else link._replace(extra={k: v for k, v in link.extra.items() if k != EQUIVALENCE}).named(
-                self.name(link.name)
-            )
-            for link in document.relations
-        ]
+        relations = list(map(self._renamed, document.relations))
         # An arc of a chain that means something else than identity becomes a link between two entities.
         spans = dict(document.span_by_id)
         for entity, members in document.entities().items():
@@ -158,11 +151,22 @@ class RelationMap:
                 spans[later.id] = later._replace(entity=part)
         return replace(document, spans=tuple(spans.values()), relations=tuple(relations))
 
+    def _renamed(self, link: Relation) -> Relation:
+        if self.rule_for(link.name) is None:
+            return link
+        extra = {key: value for key, value in link.extra.items() if key != EQUIVALENCE}
+        renamed = link._replace(extra=extra).named(self.name(link.name))
+        if renamed.kind == IDENTITY and link.is_alternative:
+            notes.count("links with the mode OR or ？, which are no identity and keep their name")
+            return link
+        return renamed
+
 
 def identity_links(document: Document) -> list[Relation]:
     """The relations that put two spans of the text into one entity."""
     spans = document.span_by_id
-    return [r for r in document.relations if r.kind == IDENTITY and r.source in spans and r.target in spans]
+    sure = (link for link in document.relations if link.kind == IDENTITY and not link.is_alternative)
+    return [link for link in sure if link.source in spans and link.target in spans]
 
 
 def with_entities(document: Document, closed: list[Relation]) -> Document:

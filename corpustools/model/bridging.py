@@ -165,7 +165,7 @@ class KyotoEntities:
         self._of_mention: dict[str, set[_Entity]] = {}
         self._of_exophor: dict[str, _Entity] = {}
         for link in document.relations:
-            if link.kind.removesuffix("≒") not in _IDENTITY or link.extra.get("knp:mode", "AND") != "AND":
+            if link.kind.removesuffix("≒") not in _IDENTITY or link.is_alternative:
                 continue
             if link.target in document.span_by_id and link.target != link.source:
                 self._link(link.source, link.target, "", sure=not link.kind.endswith("≒"))

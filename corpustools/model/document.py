@@ -111,6 +111,11 @@ class Relation(NamedTuple):
             return spelled
         return f"{self.kind}:{format_subtype(self.subtype)}" if self.subtype else self.kind
 
+    @property
+    def is_alternative(self) -> bool:
+        """Whether it only offers another reading than the link before it, as KNP's modes `OR` and `？` do."""
+        return self.extra.get("knp:mode", "AND") != "AND"
+
     def named(self, name: str) -> "Relation":
         """A copy with the kind and the subtype of a label such as `bridge:part;set`."""
         kind, subtype = parse_relation(name)

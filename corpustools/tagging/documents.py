@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 
 from .. import notes
-from ..formats.conllu import escape_spaces, key_of
+from ..formats.conllu_cells import escape_spaces, key_of
 from ..model.document import NO_EXTRA, Document, Extra, Sentence, Token
 from .taggers import Tagger, Word
 

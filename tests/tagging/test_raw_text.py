@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
+from udtools import Validator
 
 import corpustools
 from corpustools.tagging import documents
@@ -232,3 +233,11 @@ def test_the_manuals_examples_run_and_show_the_real_output(run, samples, tmp_pat
     subprocess.run(["bash", "-euo", "pipefail", "-c", script], cwd=tmp_path, env=environment, check=True)
     shown = re.search(r"```text\n(.*?)```", manual, re.DOTALL)[1]
     assert (tmp_path / "story.conllu").read_text(encoding="utf-8").startswith(shown)
+
+
+def test_the_output_passes_the_official_validator(nltk, write, tmp_path):
+    texts = [write("a.txt", "One cup. A red one"), write("b.txt", "Cafe\u0301 doors.\n\nShut ones.")]
+    corpustools.tag(texts, tagged := tmp_path / "tagged.conllu")
+    assert Validator(lang="ud", level=2, check_coref=True).validate_files([str(tagged)]).passed()
+    tokens = ([token for s in document.sentences for token in s.tokens] for document in corpustools.Corpus(tagged))
+    assert ["".join(t.form + t.after for t in own) for own in tokens] == [t.read_text("utf-8") for t in texts]

@@ -1,0 +1,240 @@
+"""The cells of a CoNLL-U word: the items of MISC, and placeholders for what the validator misses or refuses.
+
+A valid file has a tree and a universal tag for every word, which most corpora lack. Such a sentence is written
+with placeholders, which are taken out again on reading.
+"""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+from ..model.document import NO_EXTRA, Extra, Token
+from ..model.heads import in_cycle
+from . import corefud
+
+_COREFERENCE = re.compile(rf"(?<![^|])({'|'.join(corefud.KEYS)})(?![^=|])=?([^|]*)")
+_ESCAPES = {" ": "s", "\t": "t", "\r": "r", "\n": "n", "|": "p", "\\": "\\"}
+_UNESCAPES = {letter: character for character, letter in _ESCAPES.items()}
+NO_SPACES = "SpacesAfter="  # the validator refuses SpaceAfter=No before another document
+
+_COLUMNS = {
+    "FORM": (),
+    "LEMMA": (),
+    "UPOS": ("X",),
+    "XPOS": (),
+    "FEATS": (),
+    "HEAD": ("0", "1"),
+    "DEPREL": ("root", "dep"),
+}
+"""The columns that may hold placeholders, each with those that stand for no value."""
+_HIDDEN = "Given"  # `GivenDEPREL=SBJ` in MISC is the value for which a placeholder stands
+_HIDDEN_ITEM = re.compile(rf"(?:^|\|){_HIDDEN}({'|'.join(_COLUMNS)})=([^|]*)")
+_UPOS = re.compile("ADJ|ADP|ADV|AUX|CCONJ|DET|INTJ|NOUN|NUM|PART|PRON|PROPN|PUNCT|SCONJ|SYM|VERB|X")
+_FEATURE = re.compile(r"[A-Z][A-Za-z0-9]*(\[[a-z0-9]+\])?=[A-Z0-9][A-Za-z0-9]*(,[A-Z0-9][A-Za-z0-9]*)*")
+_DEPREL = re.compile(
+    "(acl|advcl|advmod|amod|appos|aux|case|cc|ccomp|clf|compound|conj|cop|csubj|dep|det|discourse|dislocated|expl"
+    "|fixed|flat|goeswith|iobj|list|mark|nmod|nsubj|nummod|obj|obl|orphan|parataxis|punct|reparandum|root|vocative"
+    "|xcomp)(:[a-z]+)?"
+)
+
+
+def take_coreference(text: str) -> tuple[dict[str, str], str]:
+    """The coreference items' values by key, and the column without those values, which then often repeats."""
+    parts = _COREFERENCE.split(text)
+    if len(parts) == 1:
+        return {}, text
+    values = dict(zip(parts[1::3], parts[2::3], strict=True))
+    del parts[2::3]
+    return values, "".join(parts)
+
+
+class Misc(NamedTuple):
+    """A MISC cell. `rest` is all but the coreference items; `extra` is what the token's fields cannot say."""
+
+    rest: str
+    after: str
+    extra: Extra
+
+
+@lru_cache(maxsize=4096)
+def read_misc(text: str, usual_space: str, in_range: bool) -> Misc:
+    """Parse a MISC cell. `in_range` is for a word of a multiword token, whose spacing the range gives."""
+    items = [] if text == "_" else text.split("|")
+    keys = list(map(key_of, items))
+    rest = [item for key, item in zip(keys, items, strict=True) if key not in corefud.KEYS]
+    after = space_after(items, usual_space)
+    derived = None if in_range else spacing_item(after, usual_space)
+    extra = {}
+    if NO_SPACES in rest and not in_range:
+        derived, extra["conllu:_no_spaces"] = NO_SPACES, "yes"
+    if kept := [item for item in rest if item != derived]:
+        extra["conllu:misc"] = "|".join(kept)
+    if keys != _usual_order(keys):
+        extra["conllu:_order"] = "|".join(keys)
+    return Misc("|".join(rest), after, extra or NO_EXTRA)
+
+
+def key_of(item: str) -> str:
+    return item.partition("=")[0]
+
+
+def _usual_order(keys: list[str]) -> list[str]:
+    return sorted(keys, key=str.lower)
+
+
+def escape_spaces(spaces: str) -> str:
+    return "".join("\\" + _ESCAPES.get(character, f"u{ord(character):04X}") for character in spaces)
+
+
+def _unescape_spaces(value: str) -> str:
+    def character(match: re.Match[str]) -> str:
+        return chr(int(match[1], 16)) if match[1] else _UNESCAPES.get(match[2], match[0])
+
+    return re.sub(r"\\(?:u((?![dD][89a-fA-F])[0-9a-fA-F]{4})|(.))", character, value)
+
+
+def space_after(items: list[str], usual: str) -> str:
+    """The whitespace after a token; `usual` is a space, or a line break at the sentence's end."""
+    for item in items:
+        if item.startswith("SpacesAfter="):
+            return _unescape_spaces(item.partition("=")[2])
+    return "" if "SpaceAfter=No" in items else usual
+
+
+def space_before(column: str) -> str:
+    """The whitespace before a token, which only a document's first needs to state."""
+    stated = (item for item in column.split("|") if key_of(item) == "SpacesBefore")
+    return _unescape_spaces(next(stated, "").partition("=")[2])
+
+
+def spacing_item(after: str, usual: str) -> str | None:
+    """The inverse of `space_after`."""
+    if after == usual:
+        return None
+    return f"SpacesAfter={escape_spaces(after)}" if after else "SpaceAfter=No"
+
+
+def format_misc(kept: str, spacing: str | None, coreference: dict[str, str], order: str) -> str:
+    """A MISC cell, with its keys in the `order` in which they were read, else alphabetical."""
+    items = kept.split("|") if kept else []
+    if spacing and not any(item == "SpaceAfter=No" or item.startswith("SpacesAfter=") for item in items):
+        items.append(spacing)
+    items += [f"{key}={value}" for key, value in coreference.items()]
+    if len(items) < 2 or not (spacing or coreference):
+        return "|".join(items) or "_"
+    ordered = []
+    for key in order.split("|") if order else _usual_order([key_of(item) for item in items]):
+        if (at := next((at for at, item in enumerate(items) if key_of(item) == key), None)) is not None:
+            ordered.append(items.pop(at))
+    return "|".join(ordered + items)
+
+
+def one_line(text: str) -> str:
+    return text if text.isprintable() else re.sub(r"[\t\r\n]", " ", text)
+
+
+@lru_cache(maxsize=1 << 14)
+def _valid_text(text: str) -> str:
+    """A form or a lemma as the validator wants it: in NFC, with single spaces inside and none around."""
+    text = " ".join(unicodedata.normalize("NFC", text).replace("\ufffd", "?").split()) or "_"
+    return "◌" + text if unicodedata.combining(text[0]) else text  # else it would join the word before in `# text`
+
+
+@lru_cache(maxsize=1 << 10)
+def _valid_features(text: str) -> str:
+    features = text.split("|")
+    if not all(map(_FEATURE.fullmatch, features)) or len(set(map(key_of, features))) < len(features):
+        return "_"
+    lists = (features, *(feature.partition("=")[2].split(",") for feature in features))
+    return text if all(items == _usual_order(list(dict.fromkeys(items))) for items in lists) else "_"
+
+
+def _flat_tree(length: int) -> tuple[str, ...]:
+    return ("0",) + ("1",) * (length - 1)
+
+
+_VALID: dict[str, Callable[[str], str]] = {
+    "FORM": _valid_text,
+    "LEMMA": _valid_text,
+    "UPOS": lru_cache(maxsize=64)(lambda upos: upos if _UPOS.fullmatch(upos) else "X"),
+    "XPOS": lambda tag: _valid_text(tag).replace(" ", "_"),
+    "FEATS": _valid_features,
+}
+"""The cell that is written for a value."""
+
+
+class Words(NamedTuple):
+    """Each word's cells from FORM to DEPREL, the columns with placeholders, and the values that they hide."""
+
+    cells: Iterable[Sequence[str]]
+    placeholders: list[str]
+    hidden: dict[int, list[str]]
+
+
+def _values(token: Token) -> tuple[str, ...]:
+    head = "" if token.head is None else str(token.head + 1)
+    return token.form, token.lemma, token.upos, token.tag, token.features, head, token.deprel
+
+
+def plain_words(tokens: Sequence[Token]) -> Words:
+    return Words(([one_line(value) or "_" for value in _values(token)] for token in tokens), [], {})
+
+
+def valid_words(tokens: Sequence[Token]) -> Words:
+    """The words with a placeholder for each value that the validator misses or refuses."""
+    if not tokens:
+        return plain_words(tokens)
+    own = dict(zip(_COLUMNS, zip(*map(_values, tokens), strict=True), strict=True))
+    cells: dict[str, Sequence[str]] = {name: tuple(map(valid, own[name])) for name, valid in _VALID.items()}
+    is_tree = "" not in own["HEAD"] and own["HEAD"].count("0") == 1 and in_cycle(tokens) is None
+    cells["HEAD"] = own["HEAD"] if is_tree else _flat_tree(len(tokens))
+    cells["DEPREL"] = tuple(
+        deprel if is_tree and _DEPREL.fullmatch(deprel) else "root" if head == "0" else "dep"
+        for head, deprel in zip(cells["HEAD"], own["DEPREL"], strict=True)
+    )
+    placeholders: list[str] = []
+    hidden: dict[int, list[str]] = {}
+    for name, fillers in _COLUMNS.items():
+        if cells[name] == own[name] or not (fillers or any(own[name]) or name == "FORM"):
+            continue
+        items = {
+            at: f"{_HIDDEN}{name}={quote(value, safe='')}"
+            for at, (value, cell) in enumerate(zip(own[name], cells[name], strict=True))
+            if (value or name == "FORM") and (value != cell or cell in fillers)
+        }
+        placeholders += [name] if fillers or items else []
+        for at, item in items.items():
+            hidden.setdefault(at, []).append(item)
+    return Words(zip(*cells.values(), strict=True), placeholders, hidden)
+
+
+def remove_placeholders(rows: Iterable[list[str]], columns: list[str]) -> None:
+    """Put back what the placeholders hide. A tagger or parser may have replaced them since, and its work stays."""
+    if not columns:
+        return
+    words = [cells for cells in rows if cells[0].isdecimal()]
+    tree = tuple(cells[6] for cells in words), [cells[7] for cells in words]
+    if "HEAD" in columns and tree != (_flat_tree(len(words)), ["root"] + ["dep"] * (len(words) - 1)):
+        columns = [name for name in columns if name not in ("HEAD", "DEPREL")]
+    filled = [
+        (at, fillers) for at, (name, fillers) in enumerate(_COLUMNS.items(), 1) if fillers and name in columns
+    ]
+    for cells in words:
+        hidden = {}
+        if _HIDDEN in cells[9]:
+            hidden = {name: unquote(value) for name, value in _HIDDEN_ITEM.findall(cells[9]) if name in columns}
+            cells[9] = _HIDDEN_ITEM.sub("", cells[9]).removeprefix("|") or "_"
+            hidden = {
+                at: hidden[name]
+                for at, (name, fillers) in enumerate(_COLUMNS.items(), 1)
+                if name in hidden
+                and (cells[at] in fillers if fillers else cells[at] == _VALID[name](hidden[name]))
+            }
+        for at, fillers in filled:
+            if cells[at] in fillers:
+                cells[at] = "_"
+        for at, value in hidden.items():
+            cells[at] = value
