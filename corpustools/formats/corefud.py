@@ -237,7 +237,8 @@ def coreference(document: Document, *, standard: bool = False, new_ids: bool = F
     is_as_read = bool(own_fields) and document.extra.get(_CHECKSUM) == _checksum(
         document.spans, document.relations
     )
-    other_types = (span.label and not _TYPE.fullmatch(span.label) for span in document.spans)
+    typed = (span for span in document.spans if span.label and _LABEL not in span.extra.get(_OPENING, ""))
+    other_types = (not _TYPE.fullmatch(span.label) for span in typed)
     standard = standard or not is_as_read or (own_fields == STANDARD_FIELDS and any(other_types))
     fields = (STANDARD_FIELDS if standard else own_fields).split("-")
     is_file_wide = "eid" in own_fields.split("-")

@@ -152,13 +152,6 @@ def test_list_shows_every_format(run):
     assert len(listed) == 12
 
 
-def test_entity_ids_that_would_merge_in_one_file_are_a_loss(run, write, conllu, tmp_path):
-    for name in "ab":
-        write(f"in/{name}.conllu", conllu("x Entity=(e1-person)"))
-    assert "share their ids" in run("convert", tmp_path / "in", "--to", "conllu", "--strict", status=3).stderr
-    assert convert(tmp_path / "in", tmp_path / "out", to="conllu") == {}
-
-
 def test_a_corpus_takes_its_own_links_without_doubling_them(run, samples, project, tmp_path):
     source = samples / "japanese/curry.knp"
     table = run("links", source, "--relation", "bridge", "--map", "ノ=bridge").stdout

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 import udapi
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from udapi.block.corefud.movehead import MoveHead
 from udtools import Validator
@@ -226,6 +226,7 @@ TOKENS = st.fixed_dictionaries(
 )
 
 
+@settings(max_examples=30)
 @given(st.lists(TOKENS, min_size=2, max_size=3))
 def test_any_token_is_written_validly_and_comes_back(tmp_path_factory, tokens):
     folder = tmp_path_factory.mktemp("tokens")

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
 from hypothesis import example, given
@@ -40,9 +41,10 @@ def check_against(text, conllu):
         for row in rows:
             misc = dict(item.split("=") for item in row[9].split("|"))
             start, end = map(int, misc["TokenRange"].split(":"))
-            assert text[start:end] == row[1]
+            form = unquote(misc["GivenFORM"]) if "GivenFORM" in misc else row[1]
+            assert text[start:end] == form
             usual = "" if "SpaceAfter" in misc else "\n" if row is rows[-1] else " "
-            rebuilt += unescaped(misc.get("SpacesBefore", "")) + row[1] + unescaped(misc.get("SpacesAfter", usual))
+            rebuilt += unescaped(misc.get("SpacesBefore", "")) + form + unescaped(misc.get("SpacesAfter", usual))
     assert rebuilt == text
 
 
@@ -54,14 +56,15 @@ def tag(run, tagger):
 def test_a_sentence_gets_penn_tags_universal_tags_and_offsets(tag):
     assert tag("She didn't buy the red ones.\n") == (
         "# newdoc id = stdin\n# newpar\n# sent_id = stdin.1\n# text = She didn't buy the red ones.\n"
-        "1\tShe\t_\tPRON\tPRP\t_\t_\t_\t_\tTokenRange=0:3\n"
-        "2\tdid\t_\tAUX\tVBD\t_\t_\t_\t_\tSpaceAfter=No|TokenRange=4:7\n"
-        "3\tn't\t_\tPART\tRB\t_\t_\t_\t_\tTokenRange=7:10\n"
-        "4\tbuy\t_\tVERB\tVB\t_\t_\t_\t_\tTokenRange=11:14\n"
-        "5\tthe\t_\tDET\tDT\t_\t_\t_\t_\tTokenRange=15:18\n"
-        "6\tred\t_\tADJ\tJJ\t_\t_\t_\t_\tTokenRange=19:22\n"
-        "7\tones\t_\tNOUN\tNNS\t_\t_\t_\t_\tSpaceAfter=No|TokenRange=23:27\n"
-        "8\t.\t_\tPUNCT\t.\t_\t_\t_\t_\tTokenRange=27:28\n\n"
+        "# placeholders = HEAD DEPREL\n"
+        "1\tShe\t_\tPRON\tPRP\t_\t0\troot\t_\tTokenRange=0:3\n"
+        "2\tdid\t_\tAUX\tVBD\t_\t1\tdep\t_\tSpaceAfter=No|TokenRange=4:7\n"
+        "3\tn't\t_\tPART\tRB\t_\t1\tdep\t_\tTokenRange=7:10\n"
+        "4\tbuy\t_\tVERB\tVB\t_\t1\tdep\t_\tTokenRange=11:14\n"
+        "5\tthe\t_\tDET\tDT\t_\t1\tdep\t_\tTokenRange=15:18\n"
+        "6\tred\t_\tADJ\tJJ\t_\t1\tdep\t_\tTokenRange=19:22\n"
+        "7\tones\t_\tNOUN\tNNS\t_\t1\tdep\t_\tSpaceAfter=No|TokenRange=23:27\n"
+        "8\t.\t_\tPUNCT\t.\t_\t1\tdep\t_\tTokenRange=27:28\n\n"
     )
 
 
