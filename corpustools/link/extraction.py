@@ -203,8 +203,8 @@ def entity_name(document: Document, first: Span, taken: set[str]) -> str:
 
 def as_link(document: Document, relation: Relation) -> Link | None:
     """A relation as a table has it; `None` if an end is missing, or is an exophor that no table can name."""
-    source, target = (document.span_by_id.get(end) for end in (relation.source, relation.target))
-    special = relation.exophor if relation.exophor in SPECIALS else special_antecedent(relation.exophor)
+    source, target = document.span_by_id.get(relation.source), document.span_by_id.get(relation.target)
+    special = relation.exophor if relation.exophor in ("", *SPECIALS) else special_antecedent(relation.exophor)
     if (
         source is None
         or (relation.target and target is None)
@@ -252,9 +252,8 @@ def _link_rows(wanted: tuple[Pattern, ...], document: Document) -> list[Row]:
         if wanted and not any(pattern.matches(kind, subtype) for pattern in wanted):
             notes.count(f"links of the kind {kind} left out by --relation")
         elif link := as_link(document, relation):
-            notes.count(
-                "scores left out that are no number", bool(relation.extra.get(SCORE)) and link.score is None
-            )
+            if link.score is None and relation.extra.get(SCORE):
+                notes.count("scores left out that are no number")
             texts = (_text(document, spans[end]) if end else "" for end in (relation.source, relation.target))
             rows.append(
                 (spans[relation.source].pieces, (document.id, *link[:2], *texts, kind, link.score, subtype))
