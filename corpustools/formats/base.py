@@ -54,7 +54,9 @@ def _stem(source: Source) -> str:
 
 @dataclass(frozen=True)
 class Writer:
-    """A writer leaves out what it cannot hold; `convert` finds out what that was by reading it back.
+    """How a format is written.
+
+    A writer leaves out what it cannot hold; `convert` finds out what that was by reading it back.
 
     `render(document, alone)` gives the content for each of `suffixes`; `alone` says that the file is named after
     the document and holds no other. `implied_id` is the id that a file's path gives its document.
@@ -85,7 +87,9 @@ def concatenate(texts: Iterable[str], stream: IO[bytes]) -> None:
 
 @dataclass(frozen=True)
 class Format:
-    """`recognise` gets the start of a file as text. `split` is cheap, so that `read` can run in parallel.
+    """A corpus format: how its files are recognised, cut into documents, read and written.
+
+    `recognise` gets the start of a file as text. `split` is cheap, so that `read` can run in parallel.
 
     A file of up to `small_file` bytes goes to one process as a whole. `is_companion` tells the other files of a
     folder that belong to the corpus.
@@ -106,7 +110,7 @@ def bare_lines(source: Source, *, any_length: bool = False) -> Iterator[tuple[in
 
 
 def id_from_name(source: Source) -> str:
-    """For a format with no place for a document's id: the stem, with the `%2F` that `convert` writes undone."""
+    """The document id that a file's name gives: its stem, with the `%2F` that `convert` writes undone."""
     return clean_id(unquote(source.stem))
 
 

@@ -46,7 +46,7 @@ def recognise(source: Source, head: str) -> bool:
 
 
 def split(source: Source) -> Iterator[Chunk]:
-    """A file is one document, unless several were joined."""
+    """The documents of a file: one, unless several were joined."""
     blocks = _utf8_blocks(source)
     source = replace(source, encoding=None)
     pending, before, line = bytearray(), b"", 1
@@ -63,7 +63,7 @@ def split(source: Source) -> Iterator[Chunk]:
 
 
 def _document_end(data: bytearray, searched: int) -> int:
-    """After the root's end tag; or before the next document, where this one is cut off. 0 if neither has come."""
+    """Where a document ends: after its end tag, or before the next if it is cut off. 0 if neither has come."""
     if not (root := _root(data)):
         return 0
     if root[1] == "text":
@@ -113,7 +113,7 @@ def read(chunk: Chunk, wanted: Wanted) -> Document:
 
 
 def _check_text(chunk: Chunk) -> None:
-    """In small pieces: a long run's memory would grow with the holes that whole texts leave."""
+    """Refuse what is no UTF-8. It goes in pieces, as a long run's memory grows with the holes of whole texts."""
     pieces = (chunk.data[at : at + _PIECE] for at in range(0, len(chunk.data), _PIECE))
     try:
         deque(codecs.iterdecode(pieces, "utf-8"), maxlen=0)
@@ -192,7 +192,7 @@ def _picked(chunk: Chunk, unit: str, wanted: Wanted, is_2007: bool) -> list[Sent
 
 @lru_cache(maxsize=50_000)
 def _printed_token(markup: str, is_2007: bool) -> Token:
-    """Most words come again and again in the same markup. One with markup inside it raises `ParseError`."""
+    """The token in some markup, which mostly repeats. One with markup inside it raises `ParseError`."""
     return _tokens(ElementTree.fromstring(f"<s>{markup}</s>"), is_2007)[0]
 
 

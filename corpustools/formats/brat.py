@@ -33,7 +33,7 @@ _LONG = {short: special for special, short in _SHORT.items()}
 
 
 def to_name(text: str) -> str:
-    """brat's configuration takes only ASCII letters, digits, `_` and `-`; `visual.conf` shows the rest again."""
+    """A text as a brat name, of ASCII letters, digits, `_` and `-`. `visual.conf` shows the rest again."""
     return re.sub(r"[^A-Za-z0-9_-]|_(?=x[0-9A-F]{4})|-(?=-to-)", lambda match: f"_x{ord(match[0]):04X}_", text)
 
 
@@ -42,7 +42,7 @@ def from_name(name: str) -> str:
 
 
 def spelled(text: str, extra: Mapping[str, str]) -> str:
-    """As the project itself wrote it, if it came from one and is unchanged."""
+    """A text as a brat name: as the project itself wrote it, if it came from one and is unchanged."""
     own = extra.get(SPELLING, "")
     return own if own and from_name(own) == text else to_name(text)
 
@@ -85,7 +85,7 @@ def has_addresses(source: Source) -> bool:
 
 
 def _beside(source: Source, suffix: str) -> Source:
-    """`A.TXT` for `A.ANN`, unless there is an `A.txt`."""
+    """The file with another suffix: `A.TXT` for `A.ANN`, unless there is an `A.txt`."""
     spellings = [source.sibling(suffix), source.sibling(suffix.upper())]
     return next((file for file in spellings if Path(file.path).exists()), spellings[0])
 
@@ -159,7 +159,7 @@ def read(chunk: Chunk, wanted: Wanted) -> Document:
 
 
 def _text(chunk: Chunk, wanted: Wanted) -> tuple[Document, addresses.Pieces]:
-    """With the tokens that we stored, if any; else with those of the rule."""
+    """The text as a document, with the tokens that we stored, if any; else with those of the rule."""
     _, text, stored = chunk.data
     if stored:
         try:
@@ -219,7 +219,7 @@ def _take(found: _Annotations, match: re.Match[str], number: int) -> bool:
 
 
 def _role_order(role: str) -> int:
-    """The anaphor's role first. Two roles that say nothing stay as they are written."""
+    """A sort key that puts the anaphor's role first. Two roles that say nothing stay as they are written."""
     name = role.lower()
     return -1 if name.startswith(("anaph", "arg1")) else 1 if name.startswith(("antec", "arg2")) else 0
 
@@ -302,7 +302,7 @@ def _fresh_ids(letter: str, taken: set[str | None]) -> Iterator[str]:
 
 
 def _fragments(span: Span, layout: Layout) -> addresses.Fragments:
-    """A fragment may not hold a line break, so one that does is written as several."""
+    """A span's offsets. A fragment may not hold a line break, so one that does is written as several."""
     fragments = []
     for start, end in map(layout.offsets, span.pieces):
         on_lines = [

@@ -22,7 +22,10 @@ Pieces = dict[str, tuple[Piece, ...]]
 
 
 class Addresses(NamedTuple):
-    """`pieces` are those that a span's offsets do not tell, as at an empty token, by `span_key`."""
+    """The contents of an `.addresses` file.
+
+    `pieces` are those that a span's offsets do not tell, as at an empty token, by `span_key`.
+    """
 
     path: str
     id: str
@@ -32,7 +35,7 @@ class Addresses(NamedTuple):
 
 
 def span_key(name: str, fragments: Fragments) -> str:
-    """A span that someone moves gets another key."""
+    """A span's key, made of its id and offsets, so that one that someone moves gets another."""
     return f"{name} {';'.join(f'{start} {end}' for start, end in fragments)}"
 
 
@@ -79,7 +82,7 @@ def _sentence(record: dict[str, Any]) -> Sentence:
 
 
 def _text(value: Any) -> str:
-    """Raises for what is no text."""
+    """The value, which must be text."""
     return str.encode(value).decode()
 
 

@@ -19,7 +19,10 @@ def recognise(source: Source, head: str) -> bool:
 
 
 def read(chunk: Chunk, wanted: Wanted) -> Document:
-    """`<s>` or `^` marks the sentences. Else one ends at an empty line, or one that ends in . ! or ?"""
+    """The file as a document.
+
+    `<s>` or `^` marks the sentences. Else one ends at an empty line, or one that ends in . ! or ?
+    """
     marked = any(mark[1] in ("s", None) for line in chunk.data for mark in _MARK.finditer(line))
     sentences: list[Sentence] = []
     tokens: list[Token] = []

@@ -20,7 +20,10 @@ def pieces_between(start: tuple[int, int], end: tuple[int, int], sentences: Sequ
 
 
 class Run(NamedTuple):
-    """`name` pairs a closing bracket with its opening one, inside which `opening` stands."""
+    """What a pair of brackets encloses.
+
+    `name` pairs a closing bracket with its opening one, inside which `opening` stands.
+    """
 
     first: Position
     last: Position
@@ -158,7 +161,7 @@ def _take_id(cells: list[str]) -> str:
 
 
 def _misnumbered(block: _Block) -> Iterator[Fault]:
-    """Word numbers may start anywhere, since some files count from 1 or through the document, but not jump."""
+    """The word numbers that jump. They may start anywhere: some files count from 1, or through the document."""
     numbers = [(line, cells[2]) for line, cells in block if len(cells) > 4 and _WORD_NUMBER.fullmatch(cells[2])]
     for (_, before), (line, own) in pairwise(numbers if len(numbers) == len(block) else []):
         if int(own) != int(before) + 1:

@@ -52,7 +52,7 @@ def recognise(source: Source, head: str) -> bool:
 
 
 def split(source: Source) -> Iterator[Chunk]:
-    """A document starts with the comments among which `# newdoc` stands."""
+    """The documents of a file. A document starts with the comments among which `# newdoc` stands."""
     lines: list[str] = []
     first, count, block_start, own, has_tokens = 1, 0, 0, "", False
     declared, fields, earlier_fields = "", "", ""
@@ -210,7 +210,7 @@ def _is_wanted(block: _Block, name: str, wanted: Wanted) -> bool:
 
 
 def _sentence(block: _Block, name: str, index: int, length: int, marks: list[Marks]) -> Sentence:
-    """Also adds the sentence's coreference items to `marks`."""
+    """The sentence in a block. Its coreference items are added to `marks`."""
     tokens: list[Token] = []
     ranges: list[tuple[int, int, list[str]]] = []
     other_lines: dict[str, list[str]] = {}
@@ -261,7 +261,7 @@ def _token(cells: list[str], column: Misc) -> Token:
 
 
 def _space_multiword_token(tokens: list[Token], start: int, end: int, cells: list[str]) -> None:
-    """*do* and *n't* touch, *für* and *das* for *fürs* do not; the range says what follows the last word."""
+    """Set the spacing in a multiword token: *do* and *n't* touch, *für* and *das* for *fürs* do not."""
     if "".join(token.form for token in tokens[start:end]) == cells[1]:
         tokens[start : end - 1] = [token._replace(after="") for token in tokens[start : end - 1]]
     if start < end:
@@ -360,7 +360,7 @@ def _comments(sentence: Sentence, implied_id: str, fields: str) -> list[str]:
 
 
 def _id_comments(name: str) -> list[str]:
-    """To other tools a slash in `sent_id` divides the id from a language."""
+    """The comments that give an id. To other tools a slash in `sent_id` divides the id from a language."""
     whole = [f"# full_sent_id = {name}"] if "/" in name else []
     return [f"# sent_id = {name.replace('/', '%2F')}", *whole]
 

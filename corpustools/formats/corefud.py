@@ -88,12 +88,16 @@ def upgraded(document: Document) -> Document:
     if FIELDS not in document.extra or _CHECKSUM in document.extra:
         return document
     fields = document.extra[FIELDS].split("-")
-    spans = []
+    spans, is_as_read = [], True
     for span in document.spans:
-        opening = _own_opening(span._replace(label=_escaped(span.label)), "e", fields, None)
-        kept = {key: value for key, value in span.extra.items() if key.removeprefix("conllu:") not in fields}
-        spans.append(_with_fields(span._replace(extra=kept), opening, fields, document.sentences))
-    is_as_read = all(re.fullmatch(r"m\d+", span.id) for span in spans)
+        if re.fullmatch(r"m\d+", span.id):
+            opening = _own_opening(span._replace(label=_escaped(span.label)), _escaped(span.entity), fields, None)
+            kept = {key: value for key, value in span.extra.items() if key.removeprefix("conllu:") not in fields}
+            read = _with_fields(span._replace(extra=kept), opening, fields, document.sentences)
+            span = read._replace(label=read.label or span.label)
+        else:  # `convert --links` added it
+            is_as_read = False
+        spans.append(span)
     checksum = _checksum(spans, document.relations) if is_as_read else ""
     return replace(document, spans=tuple(spans), extra={**document.extra, _CHECKSUM: checksum})
 

@@ -40,7 +40,7 @@ def item_name(field: dict[str, Any]) -> str:
 
 
 def to_record(document: Document) -> dict[str, Any]:
-    """The fields that have their defaults are left out."""
+    """A document as a record, without the fields that have their defaults."""
     return {"format": NAME, "version": VERSION} | _encoded(document, "")
 
 
@@ -128,7 +128,7 @@ def checked(document: Document, chunk: Chunk) -> Document:
 
 
 def _relation(stored: Any, line: int) -> Relation:
-    """With its subtype as a set. Version 1 had the subtype in the kind, or CorefUD's in `extra`."""
+    """A stored relation with its subtype as a set. Version 1 had it in the kind, or CorefUD's in `extra`."""
     kind, source, target, exophor, extra, subtype, _ = stored
     if "conllu:type" in extra:
         extra = dict(extra)

@@ -217,7 +217,10 @@ def _phrases(
 
 
 def _ends(block: _OpenSentence) -> list[int]:
-    """A base phrase ends where any next phrase starts, and a bunsetsu where the next bunsetsu does."""
+    """Where each phrase ends.
+
+    A base phrase ends where any next phrase starts, and a bunsetsu where the next bunsetsu does.
+    """
     ends, next_any, next_bunsetsu = [], len(block.tokens), len(block.tokens)
     for match, start, _ in reversed(block.phrases):
         ends.append(next_any if match[1] == "+" else next_bunsetsu)
@@ -236,7 +239,7 @@ def _outside(matches: list[re.Match[str]], text: str) -> str:
 def _relations(
     tags: list[tuple[re.Match[str], Span]], sentences: list[Sentence], spans: list[Span]
 ) -> tuple[Relation, ...]:
-    """A target that does not exist stays as a dangling id, `SID#INDEX`."""
+    """The relations of the `<rel>` tags. A target that does not exist stays as a dangling id, `SID#INDEX`."""
     phrases: list[list[str]] = [[] for _ in sentences]
     for span in spans:
         if span.kind == BASE_PHRASE:
@@ -263,7 +266,7 @@ _UNANALYSED = "未定義語 15 その他 1 * 0 * 0 NIL"
 
 
 def adapt(document: Document) -> Document:
-    """KNP's own names. A link that the document has under that name already is not doubled."""
+    """The document with KNP's names for its links. One that it has under that name already is not doubled."""
     present = {link[:4] for link in document.relations}
     relations = []
     for link in document.relations:

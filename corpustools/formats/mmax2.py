@@ -76,7 +76,7 @@ def _project_files(chunk: Chunk) -> tuple[Source, dict[str, Source]]:
 
 
 def _places(project: Source, folders: list[str], name: str = "") -> list[Path]:
-    """A project may name any folder of this machine, but no share on the network."""
+    """The paths at which a file may lie: in any folder of this machine, but on no share on the network."""
     paths = (Path(inner.replace("\\", "/"), name.replace("\\", "/")) for inner in folders)
     return [Path(project.path).parent / path for path in paths if not path.as_posix().startswith("//")]
 
@@ -92,7 +92,7 @@ def _find(project: Source, folders: list[str], name: str, naming: _Element) -> S
 
 
 def _unlisted_levels(project: Source, folders: list[str]) -> dict[str, Source]:
-    """`NAME_LEVEL_level.xml`. With a further `_`, the file may be that of a document with a longer name."""
+    """The files `NAME_LEVEL_level.xml`. One with a further `_` may belong to a document with a longer name."""
     levels: dict[str, Source] = {}
     for folder in filter(os.path.isdir, _places(project, folders)):
         for file in folder.glob(f"{glob.escape(project.stem)}_?*_level.xml"):
@@ -150,7 +150,7 @@ def _word_index(words: list[_Element]) -> dict[str, int]:
 def _annotations(
     levels: dict[str, list[_Element]], index: dict[str, int], places: list[tuple[int, int]]
 ) -> tuple[list[Span], list[Relation]]:
-    """`places` has each word's sentence, and its number there."""
+    """The markables as spans and relations. `places` has each word's sentence, and its number there."""
     spans: dict[str, Span] = {}
     relations: list[Relation] = []
     for level, elements in levels.items():
@@ -164,7 +164,10 @@ def _annotations(
 
 
 def _typed(spans: list[Span], relations: list[Relation], levels: Iterable[str]) -> tuple[Span, ...]:
-    """The levels that are about anaphora hold the mentions; where none is, all do. A span's label is its level."""
+    """The spans, each as a mention or a plain markable.
+
+    The levels that are about anaphora hold the mentions; where none is, all do. A span's label is its level.
+    """
     linked = {end for link in relations for end in (link.source, link.target)}
     anaphoric = {span.label for span in spans if span.entity or span.id in linked}
     anaphoric |= {level for level in levels if "coref" in level.lower()}
@@ -187,7 +190,7 @@ def _token(word: _Element) -> Token:
 
 
 def _ranges(markable: _Element, index: dict[str, int]) -> list[range]:
-    """`word_1..word_4,word_7`: a range includes its end."""
+    """The words of a markable. In `word_1..word_4,word_7`, a range includes its end."""
     ranges = []
     for part in markable.attributes.get("span", "").split(","):
         first, _, last = part.strip().partition("..")
@@ -208,7 +211,7 @@ def _pieces(ranges: list[range], places: list[tuple[int, int]]) -> tuple[Piece, 
 def _markable(
     level: str, element: _Element, pieces: tuple[Piece, ...], set_key: str
 ) -> tuple[Span, list[Relation]]:
-    """An attribute whose values are markables is a relation."""
+    """A markable's span and relations. An attribute whose values are markables is a relation."""
     name, entity, extra, relations = f"{level}:{element.attributes.get('id')}", "", {}, []
     for key, value in element.attributes.items():
         if key in ("id", "span", "mmax_level") or value in ("", "empty"):

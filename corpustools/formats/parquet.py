@@ -44,7 +44,7 @@ def _schema() -> "pa.Schema":
 
 
 def recognise(source: Source, head: str) -> bool:
-    """A file that cannot be opened counts as a corpus, so that it fails and is not passed over."""
+    """Whether a file is a corpus. One that cannot be opened is, so that it fails and is not passed over."""
     has_magic = head.startswith("PAR1")
     if not has_magic and SUFFIXES.get(source.suffix) != "parquet":
         return False

@@ -59,7 +59,10 @@ def split(source: Source) -> Iterator[Chunk]:
 
 
 def _lines(source: Source) -> Iterator[tuple[int, str]]:
-    """A line of several tags, such as the `</text><text>` that joining files leaves, counts as one for each."""
+    """The numbered lines.
+
+    A line of several tags, such as the `</text><text>` that joining files leaves, counts as one for each.
+    """
     for number, line in bare_lines(source):
         if "\0" in line:
             raise source.not_text(number)
@@ -72,7 +75,10 @@ def _lines(source: Source) -> Iterator[tuple[int, str]]:
 
 
 def _tag(line: str) -> re.Match[str] | None:
-    """It may be indented, but not by a tab, which would end an empty first column."""
+    """The structure tag that a line is, if any.
+
+    It may be indented, but not by a tab, which would end an empty first column.
+    """
     return _TAG.fullmatch(line.lstrip(" ").rstrip()) if "<" in line else None
 
 

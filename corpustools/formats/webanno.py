@@ -60,7 +60,7 @@ def split(source: Source) -> Iterator[Chunk]:
 
 
 def implied_id(source: Source) -> str:
-    """An exported project has `curation/DOC.tsv/USER.tsv`, so there the folder names the document."""
+    """The id that a path gives: the file's name, or in an export's `curation/DOC.tsv/USER.tsv` the folder's."""
     folder = Path(source.path).parent
     if folder.parent.name in ("annotation", "curation"):
         return clean_id(unquote(re.sub(r"\.(tsv|txt|conllu?|xmi)$", "", folder.name)))
@@ -69,7 +69,10 @@ def implied_id(source: Source) -> str:
 
 @dataclass
 class _Annotation:
-    """`rows` are the tokens and sub-tokens that carry it. A chain's link has `place`: the chain and its number."""
+    """A span of a layer.
+
+    `rows` are the tokens and sub-tokens that carry it. A chain's link has `place`: the chain and its number.
+    """
 
     layer: Layer
     values: dict[str, str]
@@ -149,7 +152,7 @@ def _mark(escaped: str) -> str:
 
 
 def _is_slot(layer: Layer, feature: str) -> bool:
-    """A slot feature takes two columns: `ROLE_…`, and the targets after it."""
+    """Whether a column belongs to a slot. A slot feature takes two columns: `ROLE_…`, and the targets after it."""
     at = layer.features.index(feature)
     return any(name.startswith("ROLE_") for name in layer.features[max(at - 1, 0) : at + 1])
 
@@ -203,7 +206,7 @@ def _stated_head(document: Document, span: Span) -> int | None:
 
 
 def _merged(spans: dict[str, Span], annotations: dict[str, _Annotation]) -> dict[str, str]:
-    """A chain's link cannot take a relation, so our writer doubles it in its own layer. This finds the doubles."""
+    """Each double's own span. A chain's link cannot take a relation, so our writer doubles it in its own layer."""
     links: dict[object, list[str]] = {}
     for span in spans.values():
         if span.entity:
@@ -237,7 +240,10 @@ def _relation(
     on_rows: dict[tuple[str, str], str],
     merged: dict[str, str],
 ) -> Relation:
-    """On its target's row, it names its source's: `1-1[SOURCE_TARGET]`, with 0 for a span without a number."""
+    """The relation on a row, which is its target's.
+
+    It names its source's row: `1-1[SOURCE_TARGET]`, with 0 for a span without a number.
+    """
     base, governor = _governor(layer, raw)
     if not governor:
         raise chunk.error(f"a relation of {layer.name} needs its source, as in 1-3 or 1-3[1_2]", row.line)
@@ -317,7 +323,7 @@ class _Sheet:
 
     @cached_property
     def numbers(self) -> dict[int, int]:
-        """By a sentence's index. Those without tokens are not written, and so not counted."""
+        """Each sentence's number by its index. Those without tokens are not written, and so not counted."""
         filled = dict.fromkeys(sentence for sentence, _ in self.layout.places)
         return {sentence: number for number, sentence in enumerate(filled, 1)}
 
@@ -450,7 +456,7 @@ def _add_relation(
     placed: dict[str, tuple[str, int]],
     bases: dict[str, str],
 ) -> None:
-    """A relation layer joins the spans of one layer, which `bases` remembers."""
+    """Write a relation. A relation layer joins the spans of one layer, which `bases` remembers."""
     (base, source), (other, target) = placed[link.source], placed[link.target]
     layer = link.extra.get("webanno:_layer", LINKS)
     if base == other == bases.setdefault(layer, base):

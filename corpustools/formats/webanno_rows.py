@@ -28,7 +28,10 @@ _LETTERS = {letter: control for control, letter in _CONTROLS.items()}
 
 
 class Layer(NamedTuple):
-    """`kind` is SP (spans), CH (chains) or RL (relations). A layer without features still has one column."""
+    """A layer of annotation.
+
+    `kind` is SP (spans), CH (chains) or RL (relations). A layer without features still has one column.
+    """
 
     kind: str
     name: str
@@ -90,7 +93,7 @@ class _Block:
 
 
 def read_grid(chunk: Chunk) -> tuple[list[Layer], Document, list[Row]]:
-    """The document has its tokens' forms and spacing, and nothing more yet."""
+    """A file's layers, its document with only the tokens' forms and spacing, and its rows."""
     layers, blocks = _blocks(chunk)
     parts: list[str] = []
     sentences: list[list[Row]] = []
@@ -128,7 +131,10 @@ def _length(text: str) -> int:
 
 
 def _text(block: _Block) -> str:
-    """Older versions did not escape the text, and an editor may add blanks; the last token's end tells."""
+    """A sentence's text.
+
+    Older versions did not escape the text, and an editor may add blanks; the last token's end tells.
+    """
     raw = "\n".join(block.texts)
     length = max(row.end for row in block.rows) - block.rows[0].start
     spellings = (text for line in (raw, raw.rstrip(" \t")) for text in (line, unescape(line)))
@@ -154,7 +160,7 @@ def _document(
 
 
 def _cells(text: str, width: int) -> list[str]:
-    """Without the blanks that an editor adds at the line's end. A cell may be a space, as a space's lemma is."""
+    """A row's cells, without the blanks that an editor adds. A cell may be a space, as a space's lemma is."""
     cells = text.rstrip("\t ").split("\t") if text.strip() else []
     return cells + list(filter(None, text.split("\t")[len(cells) : width]))
 

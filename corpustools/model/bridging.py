@@ -17,7 +17,10 @@ EXOPHORS = {"著者": WRITER, "読者": READER, "不特定:人": OTHER_PERSON, "
 
 
 class Label(NamedTuple):
-    """`anaphor` is a span's id. `antecedent` is one too, or a special antecedent, first spelled `exophor`."""
+    """A bridging label.
+
+    `anaphor` is a span's id. `antecedent` is one too, or a special antecedent, first spelled `exophor`.
+    """
 
     anaphor: str
     antecedent: str
@@ -50,7 +53,7 @@ def bridging_labels(document: Document, *, coreferent: bool = False) -> list[Lab
 
 
 def special_antecedent(exophor: str) -> str | None:
-    """`[Other:Person]` for `不特定:人` and `不特定:人１`; `None` for `不特定:状況`."""
+    """An exophor as a special antecedent: `[Other:Person]` for `不特定:人１`; `None` for `不特定:状況`."""
     return EXOPHORS.get(exophor.rstrip(DIGITS))
 
 
@@ -117,7 +120,7 @@ def _dispensable(document: Document) -> Iterator[tuple[str, str, str]]:
 
 
 def _bridge_links(document: Document) -> Iterator[Label]:
-    """The reader has pointed each at the nearest earlier mention of the antecedent's entity."""
+    """CorefUD's bridges, each to the nearest earlier mention of the antecedent's entity."""
     for relation in (relation for relation in document.relations if relation.kind == BRIDGE):
         label = Label(relation.source, relation.target, BRIDGE)
         if not all(name in document.span_by_id for name in label[:2]):
@@ -150,7 +153,7 @@ _UNSPECIFIED = ("不特定:人", "不特定:物", "不特定:状況")
 
 @dataclass(eq=False)
 class _Entity:
-    """`sure` says of each mention whether it belongs surely."""
+    """An entity. `sure` says of each mention whether it belongs surely."""
 
     number: int
     exophor: str = ""
@@ -158,7 +161,11 @@ class _Entity:
 
 
 class KyotoEntities:
-    """Alternatives, which have the mode OR or `？`, join nothing."""
+    """The entities of a Kyoto corpus document. A mention may belong to several, surely (`=`) or nearly (`=≒`).
+
+    Near identity is not transitive, so the result depends on the order of the links. That is the file's, as in
+    kyoto-reader 2.5, against which the tests hold it. Alternatives, with the mode OR or `？`, join nothing.
+    """
 
     def __init__(self, document: Document) -> None:
         self._made = 0
@@ -218,7 +225,10 @@ class KyotoEntities:
         return _in_order(self._of_mention[mention])
 
     def _named(self, exophor: str) -> _Entity:
-        """The writer, the reader and a numbered referent are one entity a document; 不特定:人 is new each time."""
+        """An exophor's entity.
+
+        The writer, the reader and a numbered referent are one entity a document; 不特定:人 is new each time.
+        """
         if exophor in _UNSPECIFIED:
             return self._new(exophor)
         return self._of_exophor.setdefault(exophor, self._new(exophor))

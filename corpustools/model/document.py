@@ -20,6 +20,7 @@ from .relations import format_subtype, parse_relation
 Extra = Mapping[str, str]
 NO_EXTRA: Extra = {}
 ROOT = -1
+BEFORE = "_before"  # in a document's `extra`, the whitespace before its first token
 _NAME = "_name"  # in a relation's `extra`, its label where the subtypes are not in the usual order
 
 MENTION = "mention"
@@ -29,9 +30,18 @@ MARKABLE = "markable"  # any other span
 
 
 class Token(NamedTuple):
-    """`head` is a token's index in the sentence, or `ROOT`.
+    """A word or a punctuation mark. A field that the corpus lacks is empty.
 
-    `after` is the whitespace up to the next token: a line break at a sentence's end, unless the source differs.
+    Attributes:
+        form: The word as it stands in the text.
+        after: The whitespace up to the next token; a line break at a sentence's end, unless the source differs.
+        tag: The corpus's own part-of-speech tag.
+        lemma: The lemma.
+        upos: The universal part-of-speech tag.
+        features: The morphological features, as in CoNLL-U.
+        head: The index of its syntactic head in the sentence, from 0; -1 for the root, `None` without a tree.
+        deprel: Its relation to that head.
+        extra: What else the file says of it, under keys such as `knp:reading`.
     """
 
     form: str
@@ -44,14 +54,28 @@ class Token(NamedTuple):
     deprel: str = ""
     extra: Extra = NO_EXTRA
 
+    def __repr__(self) -> str:
+        return _short_repr(self, "after")
+
 
 class Sentence(NamedTuple):
-    """`line` is where it starts in its file, for messages; 0 if that is not known."""
+    """A sentence: its id and its tokens.
+
+    Attributes:
+        id: The id that addresses use.
+        tokens: Its words and punctuation marks.
+        extra: What else the file says of it, such as its comments.
+        line: Where it starts in its file; 0 if that is not known.
+    """
 
     id: str
     tokens: tuple[Token, ...]
     extra: Extra = NO_EXTRA
     line: int = 0
+
+    def __repr__(self) -> str:
+        text = " ".join(self.text(0, 60).split())
+        return f"<Sentence {self.id}: {text if len(text) <= 60 else text[:59] + '…'!r}>"
 
     def text(self, start: int = 0, end: int | None = None) -> str:
         """The words of a run of tokens, spaced as in the source."""
@@ -60,9 +84,14 @@ class Sentence(NamedTuple):
 
 
 class Piece(NamedTuple):
-    """A run of tokens in the document's sentence with the index `sentence`.
+    """A run of tokens in one sentence of a document.
 
-    A span that starts or ends inside a word leaves out `cut_left` and `cut_right` characters of the run.
+    Attributes:
+        sentence: The sentence's index in the document, from 0.
+        start: The first token's index in the sentence, from 0.
+        end: The index after the last token.
+        cut_left: The characters left out at the start, where a span starts inside a word.
+        cut_right: The same at the end.
     """
 
     sentence: int
@@ -71,11 +100,22 @@ class Piece(NamedTuple):
     cut_left: int = 0
     cut_right: int = 0
 
+    def __repr__(self) -> str:
+        return _short_repr(self)
+
 
 class Span(NamedTuple):
-    """A mention, a base phrase or a bunsetsu. `label` is its type in the annotation, such as `person`.
+    """A mention, or a phrase of the Kyoto corpora. `Document.text` and `Document.address` take its `pieces`.
 
-    `head` is the head's index among the span's tokens, if the annotation states one.
+    Attributes:
+        id: Its name in the document, by which relations point at it.
+        kind: `mention`, `base_phrase`, `bunsetsu`, or `markable` for any other.
+        pieces: Where it lies: one run of tokens, or several if it has gaps or goes over a sentence's end.
+        label: Its type in the annotation, such as `person`.
+        entity: The name that it shares with the mentions that corefer with it; else empty.
+        extra: Its other attributes, under keys such as `conllu:infstat`.
+        head: Its head's index among its tokens, if the annotation states one.
+        line: Where it stands in its file; 0 if that is not known.
     """
 
     id: str
@@ -87,12 +127,21 @@ class Span(NamedTuple):
     head: int | None = None
     line: int = 0
 
+    def __repr__(self) -> str:
+        return _short_repr(self)
+
 
 class Relation(NamedTuple):
-    """A typed link from the anaphor's span to the antecedent's, by their ids.
+    """A link from an anaphor to an antecedent. Coreference is mostly not a relation, but `Span.entity`.
 
-    One to something outside the text has no `target`, and names that thing in `exophor`.
-    `kind` is the bare relation: `bridge:part` has the kind `bridge` and the subtype `{"part"}`.
+    Attributes:
+        kind: The bare relation: `bridge`, `split-antecedent`, `sense-anaphor`, `identity`, or the corpus's own.
+        source: The id of the anaphor's span.
+        target: The id of the antecedent's span; empty if that is outside the text.
+        exophor: What it points at outside the text, such as `[Writer]`.
+        extra: What else the file says of it, such as its `score`.
+        subtype: A set of subtypes: `{"part"}` for `bridge:part`.
+        line: Where it stands in its file; 0 if that is not known.
     """
 
     kind: str
@@ -102,6 +151,9 @@ class Relation(NamedTuple):
     extra: Extra = NO_EXTRA
     subtype: frozenset[str] = frozenset()
     line: int = 0
+
+    def __repr__(self) -> str:
+        return f"<Relation {self.name}: {self.source} -> {self.target or self.exophor}>"
 
     @property
     def name(self) -> str:
@@ -124,7 +176,7 @@ class Relation(NamedTuple):
 
 
 class Fault(NamedTuple):
-    """What a reader went on from, so that `validate` can list all. A fatal fault stops the other steps."""
+    """A flaw that a reader went on from, so that `validate` can list all. A fatal one stops other steps."""
 
     cause: str
     line: int
@@ -133,7 +185,18 @@ class Fault(NamedTuple):
 
 @dataclass(frozen=True)
 class Document:
-    """`tagset` is set where the format fixes it. `path` and `faults` are for messages."""
+    """A text with its annotation, whatever file it came from.
+
+    Attributes:
+        id: Its name in the corpus.
+        sentences: Its sentences, in the order of the text.
+        spans: Its mentions and phrases.
+        relations: The links between them.
+        tagset: `c5`, `c7` or `juman`, where the format fixes it.
+        extra: What else the file says of it.
+        path: The file that it was read from.
+        faults: The flaws that reading went on from.
+    """
 
     id: str
     sentences: tuple[Sentence, ...]
@@ -144,26 +207,40 @@ class Document:
     path: str = field(default="", compare=False)
     faults: tuple[Fault, ...] = field(default=(), compare=False)
 
+    def __repr__(self) -> str:
+        sizes = {
+            "sentence": len(self.sentences),
+            "token": sum(len(sentence.tokens) for sentence in self.sentences),
+            "mention": len(self.mentions()),
+            "relation": len(self.relations),
+        }
+        counts = ", ".join(f"{size:,} {name}{'s' * (size != 1)}" for name, size in sizes.items() if size)
+        return f"<Document {self.id}: {counts or 'empty'}>"
+
     @cached_property
     def span_by_id(self) -> dict[str, Span]:
+        """The spans by their ids, which relations use."""
         return {span.id: span for span in self.spans}
 
     @cached_property
     def sentence_index(self) -> dict[str, int]:
+        """Each sentence's index by its id."""
         return {sentence.id: index for index, sentence in enumerate(self.sentences)}
 
     def error(self, cause: str) -> InputError:
-        """About the document as a whole, at the line of its first sentence."""
+        """An error about the document as a whole, at the line of its first sentence."""
         return InputError(cause, self.path, self.sentences[0].line if self.sentences else None)
 
     def address(self, pieces: Iterable[Piece]) -> str:
+        """The address of some pieces, as tables have it: `A00.12:4-5`."""
         return format_address(tuple(Address(self.sentences[p.sentence].id, p.start, p.end) for p in pieces))
 
     def text(self, pieces: Iterable[Piece]) -> str:
-        """The words at an address: whole tokens, the pieces joined by a space."""
+        """The words of some pieces: whole tokens, the pieces joined by a space."""
         return " ".join(self.sentences[piece.sentence].text(piece.start, piece.end) for piece in pieces)
 
     def mentions(self) -> list[Span]:
+        """The spans that are mentions."""
         return [span for span in self.spans if span.kind == MENTION]
 
     def entities(self) -> dict[str, list[Span]]:
@@ -184,10 +261,22 @@ class Document:
         return [span for span in self.spans if span.kind == MENTION or span.entity or span.id in ends]
 
     def tokens(self, span: Span) -> list[Token]:
+        """The tokens of a span."""
         return [token for p in span.pieces for token in self.sentences[p.sentence].tokens[p.start : p.end]]
 
 
+def _short_repr(item: Token | Piece | Span, *hidden: str) -> str:
+    """A tuple as its class would show it, without `extra`, `line` and the fields that have their defaults."""
+    shown = (
+        f"{name}={value!r}"
+        for name, value in item._asdict().items()
+        if name not in ("extra", "line", *hidden) and (name, value) not in item._field_defaults.items()
+    )
+    return f"{type(item).__name__}({', '.join(shown)})"
+
+
 def is_layout(key: str) -> bool:
+    """Whether a key of `extra` holds mere layout, whose loss is none."""
     return key.rpartition(":")[2].startswith("_")
 
 
@@ -208,13 +297,12 @@ def sentence_id(own: str, document: str, number: int) -> str:
     return own if own and not own.isdecimal() else f"{document}.{number}"
 
 
-BEFORE = "_before"
-"""The key in a document's `extra` of the whitespace before its first token."""
-
-
 @dataclass(frozen=True)
 class Layout:
-    """`starts`, `ends` and `places` go by token; `firsts` has each sentence's first token, then the count."""
+    """A document as running text, for the formats that count characters.
+
+    `starts`, `ends` and `places` go by token; `firsts` has each sentence's first token, then the count.
+    """
 
     text: str
     starts: list[int]
@@ -224,7 +312,7 @@ class Layout:
 
     @classmethod
     def of(cls, document: Document, *, sentence_lines: bool = False) -> "Layout":
-        """With `sentence_lines`, line breaks stand between sentences and nowhere else."""
+        """The document's text. With `sentence_lines`, line breaks stand between sentences and nowhere else."""
         parts, starts, ends, places, firsts = [document.extra.get(BEFORE, "")], [], [], [], [0]
         at = len(parts[0])
         for index, sentence in enumerate(document.sentences):

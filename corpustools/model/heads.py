@@ -28,7 +28,10 @@ def head_of(document: Document, span: Span | Iterable[Piece]) -> Piece:
         return (places or pieces)[0]
     tokens = {place: document.sentences[place.sentence].tokens[place.start] for place in places}
     if all(token.head is not None for token in tokens.values()):
-        return min(tokens, key=lambda place: (_is_sign(tokens[place]), _depth(document, place)))
+        # As in CorefUD: of several words that no other in the span governs, the first.
+        words = [place for place, token in tokens.items() if not _is_sign(token)] or places
+        inside = {place[:2] for place in words}
+        return next((place for place in words if not _is_governed(document, place, inside)), words[0])
     return places[head_by_tags([tokens[place] for place in places])]
 
 
@@ -65,13 +68,15 @@ def in_cycle(tokens: Sequence[Token]) -> int | None:
     return None
 
 
-def _depth(document: Document, place: Piece) -> int:
-    """The steps up to the root. The count ends on a cycle too."""
+def _is_governed(document: Document, place: Piece, inside: set[tuple[int, int]]) -> bool:
+    """Whether one of the words `inside`, each a sentence and an index, stands above this one in the tree."""
     tokens = document.sentences[place.sentence].tokens
-    depth, head = 0, tokens[place.start].head
-    while head is not None and head != ROOT and depth < len(tokens):
-        depth, head = depth + 1, tokens[head].head
-    return depth
+    head = tokens[place.start].head
+    for _ in tokens:  # so that a cycle ends too
+        if head is None or head == ROOT or (place.sentence, head) in inside:
+            break
+        head = tokens[head].head
+    return (place.sentence, head) in inside
 
 
 def _is_sign(token: Token) -> bool:

@@ -186,7 +186,9 @@ def test_a_head_counts_the_empty_nodes_of_its_mention(write, conllu, tmp_path):
 
 @pytest.mark.parametrize("via", ["webanno", "jsonl", "parquet"])
 def test_a_stated_head_that_no_rule_would_find_is_kept(tmp_path, via):
-    source = stored(tmp_path / "d.jsonl", ["this", {"form": "that", "after": "\n"}], [((0, 2), {"head": 0, "entity": "a"})])
+    source = stored(
+        tmp_path / "d.jsonl", ["this", {"form": "that", "after": "\n"}], [((0, 2), {"head": 0, "entity": "a"})]
+    )
     assert convert(source, tmp_path / "via", to=via) == {}
     assert written(tmp_path / "via", tmp_path)[0].coref_mentions[0].head.form == "this"
     assert convert(source, tmp_path / "a.conll") == {"heads of mentions": 1}

@@ -65,3 +65,22 @@ def test_base_phrases_are_rhoknps_on_real_files(data):
         theirs = rhoknp.Document.from_knp(path.read_text(encoding="utf-8")).base_phrases
         assert [document.text(span.pieces) for span in base_phrases(document)] == [p.text for p in theirs]
         assert len(document.relations) == sum(len(phrase.rel_tags) for phrase in theirs)
+
+
+@pytest.mark.parametrize("mode", ["OR", "？"])
+def test_an_alternative_is_not_closed_into_an_entity(run, write, tmp_path, mode):
+    rels = (
+        f'<rel type="=" target="犬" sid="d-1" id="0"/><rel type="=" mode="{mode}" target="猫" sid="d-1" id="1"/>'
+    )
+    phrases = [("犬", ""), ("猫", ""), ("それ", " " + rels)]
+    lines = [f"* -1D\n+ -1D{tags}\n{word} {word} {word} 名詞 6 普通名詞 1 * 0 * 0 NIL\n" for word, tags in phrases]
+    source, names = write("d.knp", "# S-ID:d-1\n" + "".join(lines) + "EOS\n"), ("--map", "==identity")
+    listed = [(row["antecedent_text"], row["relation"]) for row in run("links", source, *names).rows()]
+    assert listed == [("犬", "identity"), ("猫", "=")]
+    dog, cat, it = (row["entity"] for row in run("mentions", source, *names).rows())
+    assert dog == it != cat
+    for format in ("conllu", "conll2012", "jsonl"):
+        run("convert", source, *names, "--to", format, "-o", tmp_path / format)
+        (document,) = Corpus(tmp_path / format)
+        assert [[document.text(s.pieces) for s in own] for own in document.entities().values()] == [["犬", "それ"]]
+    assert run("convert", source, *names, "--to", "knp").stdout == source.read_text("utf-8")

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from corpustools import Corpus
-from corpustools.model.document import ROOT, Document, Piece, Sentence, Token
+from corpustools.model.document import ROOT, Document, Piece, Sentence, Span, Token
 from corpustools.model.heads import head_of
 
 
@@ -28,7 +28,7 @@ def test_without_dependencies_the_head_is_the_last_noun_before_a_postmodifier(ta
     assert head([Token(form, tag=tag) for form, tag in (word.split("/") for word in tagged.split())]) == expected
 
 
-def test_with_dependencies_the_head_is_the_word_nearest_the_root():
+def test_with_dependencies_the_head_is_the_first_word_that_no_other_governs():
     words = [
         ("Senator", "NOUN", 4),
         ("Li", "PROPN", 0),
@@ -40,6 +40,22 @@ def test_with_dependencies_the_head_is_the_word_nearest_the_root():
     assert [head(tokens, 0, 3), head(tokens, 1, 4), head(tokens)] == ["Senator", "Li", "go"]
     assert head(tokens, 2, 2) == ""
     assert head([Token("a", head=1), Token("b", head=0)]) == "a"
+
+
+def test_a_word_that_hangs_higher_outside_the_mention_is_not_its_head():
+    words = [("see", ROOT), ("in", 2), ("town", 0), ("men", 2), ("[28]", 0)]
+    assert head([Token(form, head=parent) for form, parent in words], 3, 5) == "men"
+
+
+def test_a_japanese_phrase_has_its_head_before_the_particles():
+    words = [("「", "特殊-括弧始"), ("瓦", "名詞-普通名詞"), ("屋根", "名詞-普通名詞"), ("は", "助詞-副助詞")]
+    assert head([Token(form, tag=tag) for form, tag in words]) == "屋根"
+
+
+def test_a_stated_head_goes_before_the_tree():
+    document = Document("d", (Sentence("d.1", (Token("the", head=1), Token("cup", head=ROOT))),))
+    mention = Span("m", "mention", (Piece(0, 0, 2),))
+    assert [head_of(document, span).start for span in (mention, mention._replace(head=0))] == [1, 0]
 
 
 def test_the_rule_over_tags_finds_most_of_a_treebanks_heads(data):

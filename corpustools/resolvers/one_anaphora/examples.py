@@ -16,7 +16,9 @@ from ...link import links
 from ...link.coverage import Candidate, check_reading, describe, gaps
 from ...link.sources import read_links
 from ...model.address import is_address, parse_address
-from ...model.document import Document, Sentence
+from ...model.document import Document, Sentence, Token
+from ...model.heads import head_by_tags
+from ...model.relations import ONE
 from ...tables.sources import TableLike
 from ...tables.table import Table
 from .occurrences import Occurrence, Phrase, extent, occurrence, occurrences, same_noun, window
@@ -46,14 +48,20 @@ class Example:
 
 
 def _head(one: Occurrence, address: str) -> int | None:
+    """The noun of the window that heads an antecedent, by the word classes that a resolver sees."""
     pieces = parse_address(address)
-    inside = [
-        Phrase(one, at, at)
-        for at in one.nouns
-        if any(p.sentence == one.words[at].sentence and p.start <= one.words[at].place < p.end for p in pieces)
+    inside = {
+        at: word
+        for at, word in enumerate(one.words)
+        if any(piece.sentence == word.sentence and piece.start <= word.place < piece.end for piece in pieces)
+    }
+    if inside.keys().isdisjoint(one.nouns):
+        return None
+    tokens = [
+        Token("" if word.form in ONE else word.form, upos="NOUN" if at in one.nouns else "X")
+        for at, word in inside.items()
     ]
-    whole = (noun.head for noun in inside if noun.is_whole and not noun.after().is_a("Genitive"))
-    return next(whole, inside[-1].head if inside else None)
+    return list(inside)[head_by_tags(tokens)]
 
 
 @dataclass(frozen=True)
