@@ -5,13 +5,17 @@ import os
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from functools import cache
 from typing import Any, NoReturn, TextIO
 
 import click
 
 from corpustools.errors import CheckFailed, InputError, UsageError
+
+_BAR_DELAY = 0.5  # seconds before progress is shown
 
 
 class WrongUsage(click.ClickException):
@@ -102,13 +106,23 @@ def _exit_on_signal(number: int, frame: object) -> NoReturn:
 
 @contextmanager
 def _progress_bar() -> Iterator[Callable[[int, int], None]]:
-    """A function that draws progress, once a run has taken half a second."""
-    from tqdm import tqdm
+    """A function that draws progress, unless the run is short."""
+    start = time.monotonic()
 
-    tqdm.monitor_interval = 0  # no thread, since workers are forked
-    # The cursor goes back to the start, so that rows on the same terminal overwrite the bar.
-    with tqdm(total=1, delay=0.5, leave=False, miniters=0, bar_format="{l_bar}{bar:30}| {remaining}\r") as bar:
-        yield lambda done, total: bar.update(min(done / total, 1) - bar.n) if total else None
+    @cache
+    def bar() -> Any:
+        from tqdm import tqdm  # late, which spares short runs its import
+
+        # The cursor goes back to the start, so that rows on the same terminal overwrite the bar.
+        style = "{l_bar}{bar}|\r"
+        return shown.enter_context(tqdm(total=1, leave=False, miniters=0, ncols=50, nrows=2, bar_format=style))
+
+    def draw(done: int, total: int) -> None:
+        if total and time.monotonic() - start >= _BAR_DELAY:
+            bar().update(min(done / total, 1) - bar().n)
+
+    with ExitStack() as shown:
+        yield draw
 
 
 def write_json(value: object, output: str | None) -> None:

@@ -103,3 +103,27 @@ def conllu():
         return "\n".join(lines) + "\n\n"
 
     return conllu
+
+
+def installed(name):
+    """The name of a tagger, if its model is there."""
+    from corpustools.errors import UsageError
+    from corpustools.tagging.taggers import get_tagger
+
+    try:
+        list(get_tagger(name).analyse(["Try."]))
+    except UsageError as error:
+        if os.environ.get("CORPUSTOOLS_REQUIRE_TAGGERS") == "1":
+            raise
+        pytest.skip(str(error))
+    return name
+
+
+@pytest.fixture(scope="session", params=["nltk", "spacy"])
+def tagger(request):
+    return installed(request.param)
+
+
+@pytest.fixture(scope="session")
+def nltk():
+    return installed("nltk")

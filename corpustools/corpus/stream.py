@@ -94,7 +94,8 @@ class Corpus:
         with notes.collect_notes():
             chunks = ((chunk, file) for file in self.files for chunk in _chunks(file.source, file.format))
             is_sound = not self.skip_bad
-            for item, where in chain(zip(self.in_memory, self.in_memory, strict=True), chunks):
+            held = ((document, document) for document in self.in_memory)
+            for item, where in chain[tuple[Document | Chunk | _Fault, Place]](held, chunks):
                 if isinstance(item, _Fault):
                     is_sound = False
                 elif self.docs is None or item.id in self.docs:

@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 from importlib import import_module
@@ -86,3 +87,18 @@ def test_sample_data_never_overwrites_a_changed_file(run, tmp_path):
     (tmp_path / "standoff/gold.ana").write_text("mine")
     assert "gold.ana" in run("sample-data", tmp_path, status=1).stderr
     assert (tmp_path / "standoff/gold.ana").read_text() == "mine"
+
+
+@pytest.mark.parametrize(("flags", "has_bar"), [([], True), (["-q"], False)])
+def test_a_terminal_shows_progress_and_is_left_clean(samples, flags, has_bar):
+    terminal, stderr = pytest.importorskip("pty").openpty()
+    script = "from corpustools.cli import habits, main; habits._BAR_DELAY = 0; main.main()"
+    command = [sys.executable, "-c", script, "mine", samples / "english", *flags]
+    assert subprocess.run(command, stdout=subprocess.PIPE, stderr=stderr).stdout.startswith(b"doc\t")
+    os.write(stderr, b"end")
+    shown = b""
+    while not shown.endswith(b"end"):
+        shown += os.read(terminal, 4096)
+    os.close(stderr)
+    os.close(terminal)
+    assert bool(re.search(rb"%\|.*\r +\rcandidates by", shown)) == (b"%" in shown) == has_bar
