@@ -54,10 +54,10 @@ def essentiality(
     Example:
       corpustools pairs KWDLC --specials | corpustools essentiality KWDLC --pairs - --coreferent
     """
-    from corpustools import labels
+    from corpustools import aggregation
     from corpustools.tables.rows import write_table
 
-    scored = labels.essentiality(
+    scored = aggregation.essentiality(
         inputs, corpus=corpus, pairs=pairs, coreferent=coreferent, values=values, skip_bad=skip_bad
     )
     if report:

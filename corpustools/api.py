@@ -365,7 +365,7 @@ pair_stats = _public(noun_pairs.pair_stats)
 read_standoff = _tabular(standoff.read_standoff)
 write_standoff = _public(standoff.write_standoff)
 check_standoff = _public(standoff.check_standoff)
-essentiality = _tabular(labels.essentiality)
+essentiality = _tabular(aggregation.essentiality)
 essentiality_report = _public(essentiality_page.essentiality_report)
 
 draw = _tabular(samples.draw)

@@ -199,7 +199,7 @@ def _is_our_workbook(path: Path) -> bool:
 
 
 def _table(path: Path, size: int, *, first_line: bool = False) -> "Table | None":
-    """The rows in a file's first `size` bytes. Bytes that are no UTF-8 are escaped, so that any encoding will do."""
+    """The rows in a file's first `size` bytes. Bytes that are no UTF-8 are escaped, so any encoding will do."""
     from .tables.sources import TableFile, parse_table
 
     with suppress(InputError, OSError, EOFError, ValueError, zlib.error), notes.collect_notes():

@@ -1,5 +1,6 @@
-"""One answer for each item, from several annotators' judgments."""
+"""From judgments to gold: one answer an item, or essentiality scores."""
 
-from .run import aggregate
+from .answers import aggregate
+from .scores import essentiality
 
-__all__ = ["aggregate"]
+__all__ = ["aggregate", "essentiality"]

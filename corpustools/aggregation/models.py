@@ -10,7 +10,7 @@ import numpy as np
 from .. import notes
 from ..errors import InputError
 from ..judgments import Codes, Floats, Judgments
-from .verdicts import Verdicts
+from ..tasks import Verdicts
 
 MOST_CELLS = 50_000_000
 MOST_ROUNDS = 200

@@ -36,7 +36,7 @@ class ReliabilityData:
         try:
             return distance_at(self.level, self.judgments.scheme)
         except InputError as error:
-            raise self._stray_word() or InputError(error.cause, self.judgments.pile.name) from None
+            raise self._stray_word() or InputError(error.cause, self.judgments.tables.name) from None
 
     def _stray_word(self) -> InputError | None:
         """Among labels that are mostly numbers, the fault is in the cell that is none."""
@@ -47,7 +47,7 @@ class ReliabilityData:
         first = np.flatnonzero(is_word)[np.argmin(judgments.row[is_word])]
         label = scheme.names[judgments.label[first]]
         remedy = f"mend the cell, say --missing {label!r} if it is no judgment, or give its place in --order"
-        return judgments.pile.error(
+        return judgments.tables.error(
             judgments.row[first], f"--level {self.level} needs numbers, not {label!r}; {remedy}"
         )
 
@@ -153,8 +153,10 @@ def _clusters(data: ReliabilityData, column: str) -> tuple[int, Callable[[Ints],
     of_item = np.empty(judgments.size, np.int64)
     of_item[judgments.item] = group
     for at in groups.rows_with("")[:1]:
-        raise judgments.pile.error(judgments.row[at], f"--resample {column} needs a {column} in every row")
+        raise judgments.tables.error(judgments.row[at], f"--resample {column} needs a {column} in every row")
     for at in np.flatnonzero(of_item[judgments.item] != group)[:1]:
-        raise judgments.pile.error(judgments.row[at], f"--resample needs one {column} for each item; this has two")
+        raise judgments.tables.error(
+            judgments.row[at], f"--resample needs one {column} for each item; this has two"
+        )
     items = np.argsort(of_item, kind="stable")
     return len(groups.texts), lambda drawn: items[members_of(of_item[items], drawn)[0]]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..reports import Html, bar_chart, figures, heat_map, page, section, table, tag
-from . import wording
+from . import summary
 from .results import BRIEF_ITEMS, BRIEF_LABELS, Result
 
 _MOST_MAPPED = 250
@@ -14,29 +14,29 @@ _MOST_ROWS = 1000
 def agreement_page(result: Result, diagnosis: Result) -> str:
     """`result` has the headline figures; `diagnosis` the same judgments by annotator, label and so on."""
     content: list[object] = []
-    for step, part in wording.parts(result).items():
-        details = wording.parts(diagnosis)[step]
-        content.append(step and tag("h1", wording.STEP_TITLES[step], class_="step"))
-        content += [_headline(part), _details(details, has_categories=step != "antecedent")]
-    small_print = [*wording.conventions(result).splitlines(), f"Settings: {result['signature']}"]
+    for step, part in summary.parts(result).items():
+        details = summary.parts(diagnosis)[step]
+        content.append(step and tag("h1", summary.heading(result, step), class_="step"))
+        content += [_headline(part), _details(details)]
+    small_print = [*summary.conventions(result).splitlines(), f"Settings: {result['signature']}"]
     return page("Agreement report", content, section("Notes", (tag("p", t, class_="note") for t in small_print)))
 
 
 def _headline(part: Result) -> Iterator[Html]:
-    yield tag("p", wording.what_was_read(part))
-    yield figures(_card(*shown) for shown in wording.shown_figures(part))
-    yield from (tag("p", finding) for finding in wording.findings(part))
+    yield tag("p", summary.what_was_read(part))
+    yield figures(_card(*shown) for shown in summary.shown_figures(part))
+    yield from (tag("p", finding) for finding in summary.findings(part))
     yield from (tag("p", warning, class_="warning") for warning in part["warnings"])
 
 
 def _card(name: str, figure: Result, verdict: str) -> tuple[str, object, str]:
     if figure["value"] is None:
-        return wording.title(name, figure), "undefined", figure["reason"]
-    lines = [wording.interval(figure), verdict, *wording.small_print(name, figure)]
-    return wording.title(name, figure), figure["value"], "; ".join(filter(None, lines))
+        return summary.title(name, figure), "undefined", figure["reason"]
+    lines = [summary.interval(figure), verdict, *summary.small_print(name, figure)]
+    return summary.title(name, figure), figure["value"], "; ".join(filter(None, lines))
 
 
-def _details(part: Result, *, has_categories: bool) -> Iterator[Html]:
+def _details(part: Result) -> Iterator[Html]:
     tables = dict(part["by"])
     annotators, pairs, labels, items = (tables.pop(name, []) for name in ("annotator", "pair", "label", "item"))
     if annotators:
@@ -46,9 +46,9 @@ def _details(part: Result, *, has_categories: bool) -> Iterator[Html]:
         yield section("Annotators", _table(_least_first(annotators)), note=note)
     if pairs:
         yield _pair_map(annotators, pairs)
-    if has_categories and labels:
+    if labels and (part["confusion"] or "alpha" not in labels[0]):  # not for addresses
         yield _label_bars(labels)
-    if has_categories and "confusion" in part:
+    if part["confusion"]:
         yield _confusion(part["confusion"], len(labels))
     yield from (section(f"By {name}", _table(rows)) for name, rows in tables.items() if rows)
     if items:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from .answers import Answer
+from ..tasks import Answer
 from .study import Refusal, Study, time_of_choice
 
 # An item stays listed once it is decided, even if the answers agree by now, so that the decision can be undone.

@@ -3,72 +3,104 @@
 import os
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
-from importlib.resources import files
-from typing import Any
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
 
 from ..errors import InputError
 from ..files import PathLike, Source
 from ..model.address import SPECIALS, format_address, normal_antecedent, parse_address
 from ..model.document import Piece, Sentence, Token
+from ..tasks import Key, Question, Task, local_address
 from .annotators import folded
-from .answers import Key, checked_answer
-from .questions import BRIDGING, ONE_ANAPHORA, Question, local_address, words_at
 
 CONFIG_VERSION = 1
 LANGUAGES = ("en", "ja")
 
-_NUMBERS = {"task_size": 1, "tasks_per_worker": 1, "gold_every": 2, "hold_minutes": 1}
-_KEYS = ("version", "title", "language", "instructions", *_NUMBERS, "practice", "gold")
-_EXAMPLE_KEYS = ("text", "anaphor", "answer", "optional", "explanation")
-_FILE_NAME = re.compile(r"[\w./\\-]+\.(md|txt|html?)")
+
+def _in_each_language(value: Any) -> Any:
+    """One text serves both languages."""
+    texts = {LANGUAGES[0]: value} if isinstance(value, str) else value
+    if not (isinstance(texts, dict) and texts):
+        raise ValueError(f"a text, or texts under {' and '.join(LANGUAGES)}")
+    for text in texts.values():
+        if re.fullmatch(r"[\w./\\-]+\.(md|txt|html?)", str(text)):
+            raise ValueError(f'the text itself, not a file such as {text}; put it between """ and """')
+    return dict.fromkeys(LANGUAGES, next(iter(texts.values()))) | texts
+
+
+ByLanguage = Annotated[dict[Literal["en", "ja"], str], BeforeValidator(_in_each_language)]
+Texts = Annotated[
+    list[Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]],
+    BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
+]
 _MOST = 1_000_000
 
 
-@dataclass(frozen=True)
-class Example:
+class _Section(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid", frozen=True)
+
+
+class Example(_Section):
     """A practice question or a gold check: spelled out in `text`, or a candidate's `anaphor`."""
 
-    name: str
-    text: tuple[str, ...]
-    anaphor: str
-    answer: tuple[str, ...]
-    optional: tuple[str, ...]
-    explanation: dict[str, str]
+    text: Texts = []
+    anaphor: str = ""
+    answer: Texts
+    optional: Texts = []
+    explanation: ByLanguage = Field("", validate_default=True)  # type: ignore[assignment]
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> "Example":
+        if len(self.model_fields_set & {"text", "anaphor"}) != 1:
+            raise ValueError("either a text or an anaphor's address")
+        return self
 
 
-@dataclass(frozen=True)
-class Config:
-    """`title` and `instructions` are by language. An empty `language` is the browser's."""
+class Config(_Section):
+    """A study's settings and questions with known answers. An empty `language` is the browser's."""
 
-    path: str
-    title: dict[str, str]
-    language: str
-    instructions: dict[str, str]
-    numbers: dict[str, int]
-    practice: list[Example]
-    gold: list[Example]
+    version: int = CONFIG_VERSION
+    title: ByLanguage
+    language: Annotated[Literal["", "en", "ja"], BeforeValidator(lambda value: str(value).lower())] = ""
+    instructions: ByLanguage
+    task_size: int = Field(10, ge=1, le=_MOST)
+    tasks_per_worker: int = Field(1, ge=1, le=_MOST)
+    gold_every: int = Field(10, ge=2, le=_MOST)
+    hold_minutes: int = Field(30, ge=1, le=_MOST)
+    practice: list[Example] = []
+    gold: list[Example] = []
 
 
-def read_config(task: str, path: PathLike | None, *, japanese: bool) -> Config:
-    """`japanese` says that the corpus is, and picks the default practice questions."""
-    name = "the default config" if path is None else os.fspath(path)
-    values = _defaults("study") | _defaults(task)
-    if task == BRIDGING and japanese:
-        values |= _defaults("bridging-ja")
+def config_name(path: PathLike | None) -> str:
+    return "the default config" if path is None else os.fspath(path)
+
+
+def read_config(task: Task, path: PathLike | None, *, japanese: bool) -> Config:
+    """A config file laid over the task's defaults. `japanese` says that the corpus is."""
+    name = config_name(path)
     text = "" if path is None else Source(name, encoding_flag=None).read_text()
     try:
-        return _config(name, values | _plain_keys(tomllib.loads(text)))
+        values = task.defaults(japanese=japanese) | _plain_keys(tomllib.loads(text))
+        if (version := values.get("version", CONFIG_VERSION)) != CONFIG_VERSION:
+            raise ValueError(f"this config has version {version!r}, and this corpustools reads {CONFIG_VERSION}")
+        return Config.model_validate(values)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         line = re.search(r"at line (\d+)", str(error))
         raise InputError(f"this is not TOML: {error}", name, int(line[1]) if line else None) from None
+    except ValidationError as error:
+        raise InputError(_cause(error.errors()[0]), name) from None
     except ValueError as error:
         raise InputError(str(error), name) from None
-
-
-def _defaults(name: str) -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath("defaults", f"{name}.toml").read_text(encoding="utf-8"))
 
 
 def _plain_keys(value: Any) -> Any:
@@ -83,90 +115,40 @@ def _plain_keys(value: Any) -> Any:
     return plain
 
 
-def _config(path: str, values: dict[str, Any]) -> Config:
-    if values["version"] != CONFIG_VERSION:
-        raise ValueError(
-            f"this config has version {values['version']!r}, and this corpustools reads {CONFIG_VERSION}"
-        )
-    _refuse_strays(values, _KEYS, "")
-    language = str(values["language"]).lower()
-    if language not in ("", *LANGUAGES):
-        raise ValueError(f"language is {' or '.join(LANGUAGES)}, not {values['language']!r}")
-    for name, least in _NUMBERS.items():
-        if type(values[name]) is not int or not least <= values[name] <= _MOST:
-            raise ValueError(f"{name} is a whole number from {least} to {_MOST:,}, not {values[name]!r}")
-    return Config(
-        path,
-        _by_language(values["title"], "title"),
-        language,
-        _by_language(values["instructions"], "instructions"),
-        {name: values[name] for name in _NUMBERS},
-        _examples(values["practice"], "practice"),
-        _examples(values["gold"], "gold"),
-    )
-
-
-def _refuse_strays(values: dict[str, Any], keys: tuple[str, ...], where: str) -> None:
-    for key in values:
-        if key not in keys:
-            remedy = "move it above the first [[...]]" if key in _KEYS else f"choose among {', '.join(keys)}"
-            raise ValueError(f"{where}unknown key {key!r}; {remedy}")
-
-
-def _by_language(value: Any, name: str) -> dict[str, str]:
-    """One text serves both languages."""
-    texts = {LANGUAGES[0]: value} if isinstance(value, str) else value
-    if not (
-        isinstance(texts, dict) and texts and all(k in LANGUAGES and type(v) is str for k, v in texts.items())
-    ):
-        raise ValueError(f"{name} is a text, or texts under {' and '.join(LANGUAGES)}")
-    for text in filter(_FILE_NAME.fullmatch, texts.values()):
-        raise ValueError(f'{name} takes the text itself, not a file such as {text}; put it between """ and """')
-    return {language: texts.get(language, next(iter(texts.values()))) for language in LANGUAGES}
-
-
-def _examples(tables: Any, kind: str) -> list[Example]:
-    if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
-        raise ValueError(f"start each {kind} question with [[{kind}]]")
-    return [_example(table, f"{kind} question {number}") for number, table in enumerate(tables, 1)]
-
-
-def _example(table: dict[str, Any], name: str) -> Example:
-    _refuse_strays(table, _EXAMPLE_KEYS, f"{name}: ")
-    if ("text" in table) == ("anaphor" in table) or "answer" not in table:
-        raise ValueError(f"{name} needs an answer, and either a text or an anaphor's address")
-    text, answer, optional = (
-        _texts(table.get(key, []), f"{name}: {key}") for key in ("text", "answer", "optional")
-    )
-    explanation = _by_language(table.get("explanation", ""), f"{name}: explanation")
-    return Example(name, text, str(table.get("anaphor", "")), answer, optional, explanation)
-
-
-def _texts(value: Any, name: str) -> tuple[str, ...]:
-    texts = [value] if isinstance(value, str) else value
-    if not isinstance(texts, list) or not all(isinstance(text, str) and text.strip() for text in texts):
-        raise ValueError(f"{name} is a text or a list of texts")
-    return tuple(text.strip() for text in texts)
+def _cause(error: Mapping[str, Any]) -> str:
+    """Pydantic's error, in the terms of the TOML file."""
+    key, *within = error["loc"]
+    section: type[_Section] = Config
+    where = ""
+    if key in ("practice", "gold"):
+        if not within:
+            return f"start each {key} question with [[{key}]]"
+        where, section, key = f"{key} question {within[0] + 1} ", Example, "".join(map(str, within[1:2]))
+    if error["type"] == "extra_forbidden":
+        keys = f"choose among {', '.join(section.model_fields)}"
+        remedy = "move it above the first [[...]]" if key in Config.model_fields else keys
+        return f"{where or 'this '}has the unknown key {key!r}; {remedy}"
+    if error["type"] == "missing":
+        return f"{where}needs an {key}"
+    if error["type"] == "value_error":
+        return f"{where}{key} takes {error['ctx']['error']}".replace("  ", " ")
+    return f"{where}{key}: {error['msg']}, not {error['input']!r}"
 
 
 _MARKED = re.compile(r"(\[[^][{}]+\]|\{[^][{}]+\})")
 _WORD = re.compile(r"(\w+(?:['’-]\w+)*|\S)|\s+")
-_NOT_FOUND = {
-    BRIDGING: f"a candidate, nor one of {', '.join(SPECIALS)}",
-    ONE_ANAPHORA: 'in the passage; "[NULL]" says that this is no anaphor, and [] that its antecedent is not there',
-}
 
 
-def keyed_question(task: str, example: Example, by_anaphor: Mapping[str, Question]) -> tuple[Question, Key]:
-    """Raises `ValueError`. In bridging, the first of an answer is the most essential."""
-    question = _spelled_out(example) if not example.anaphor else _candidate(example.anaphor, by_anaphor)
+def keyed_question(
+    task: Task, example: Example, name: str, by_anaphor: Mapping[str, Question]
+) -> tuple[Question, Key]:
+    """The question that the example called `name` stands for, and its key. Raises `ValueError`."""
+    question = _candidate(example.anaphor, by_anaphor) if example.anaphor else _spelled_out(example, name)
     answer, optional = (
-        [_target(task, question, name) for name in names] for names in (example.answer, example.optional)
+        [_target(task, question, one) for one in own] for own in (example.answer, example.optional)
     )
-    best = answer[0] if task == BRIDGING and answer else ""
-    key = Key(checked_answer(task, question, answer, best), tuple(optional), example.explanation)
-    checked_answer(task, question, answer + optional, best)
-    return (question if task == BRIDGING else replace(question, candidates=())), key
+    question, right = task.keyed(question, answer, optional)
+    return question, Key(right, tuple(optional), dict(example.explanation.items()))
 
 
 def _candidate(anaphor: str, by_anaphor: Mapping[str, Question]) -> Question:
@@ -176,7 +158,7 @@ def _candidate(anaphor: str, by_anaphor: Mapping[str, Question]) -> Question:
     return question
 
 
-def _spelled_out(example: Example) -> Question:
+def _spelled_out(example: Example, name: str) -> Question:
     """`We bought a {house}. The [roof] leaks.`: the anaphor in square brackets, the candidates in braces."""
     marked: dict[str, list[str]] = {"[": [], "{": []}
     sentences = []
@@ -188,7 +170,7 @@ def _spelled_out(example: Example) -> Question:
             if is_marked and len(tokens) > start:
                 marked[part[0]].append(local_address([Piece(number, start, len(tokens))]))
         tokens[-1:] = [token._replace(after="\n") for token in tokens[-1:]]
-        sentences.append(Sentence(f"{example.name.replace(' question ', '-')}.{number + 1}", tuple(tokens)))
+        sentences.append(Sentence(f"{name.replace(' question ', '-')}.{number + 1}", tuple(tokens)))
     if len(marked["["]) != 1:
         raise ValueError("put the anaphor, and nothing else, in square brackets: the [roof]")
     return Question("", tuple(sentences), marked["["][0], tuple(marked["{"]))
@@ -202,7 +184,7 @@ def _add_tokens(tokens: list[Token], text: str) -> None:
             tokens[-1] = tokens[-1]._replace(after=" ")
 
 
-def _target(task: str, question: Question, name: str) -> str:
+def _target(task: Task, question: Question, name: str) -> str:
     """What a config names: a special target, an address in the corpus, or words that are there only once."""
     try:
         spelled = normal_antecedent(name)
@@ -211,13 +193,12 @@ def _target(task: str, question: Question, name: str) -> str:
     if spelled in SPECIALS:
         return spelled
     found = _matching(question, question.candidates, name, spelled)
-    if not found and task != BRIDGING:
-        found = _matching(question, tuple(_runs(question)), name, spelled)
+    found = found or _matching(question, tuple(task.selectable(question)), name, spelled)
     if len(found) > 1:
         remedy = "give its address" if question.doc else "put only the one that you mean in braces"
         raise ValueError(f"{name!r} is there {len(found)} times; {remedy}")
     if not found:
-        raise ValueError(f"{name!r} is not {_NOT_FOUND[task]}")
+        raise ValueError(f"{name!r} is not {task.not_selectable}")
     return found[0]
 
 
@@ -226,12 +207,3 @@ def _matching(question: Question, targets: tuple[str, ...], name: str, address: 
     texts = {target: (question.text(target), question.text(question.frame(target))) for target in targets}
     exact = [target for target in targets if question.address(target) == address or name in texts[target]]
     return exact or [target for target in targets if folded(name) in map(folded, texts[target])]
-
-
-def _runs(question: Question) -> Iterator[str]:
-    """Every run of words that does not start with the anaphor."""
-    anaphor = words_at(question.anaphor)
-    for number, sentence in enumerate(question.sentences):
-        size = len(sentence.tokens)
-        for start in (start for start in range(size) if (number, start) not in anaphor):
-            yield from (local_address([Piece(number, start, end)]) for end in range(start + 1, size + 1))

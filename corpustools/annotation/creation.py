@@ -19,77 +19,63 @@ from ..guard import guarded
 from ..link import links
 from ..model.address import SPECIALS, is_address, parse_address
 from ..model.document import Document, Piece, Sentence, Token
-from ..model.heads import FUNCTION_WORDS
+from ..tables.sources import TableLike, read_table
 from ..tables.table import Table
+from ..tasks import Key, Question, Task, local_address, task_named
 from .annotators import ENTRY, OWNER, add_team, names_in, renew_link
-from .answers import Key
-from .config import Config, keyed_question, read_config
-from .questions import BRIDGING, ONE_ANAPHORA, TASKS, Question, local_address
 from .schema import APPLICATION_ID, GOLD, ITEM, PRACTICE, TABLES
 from .study import Settings, Study, new_file, refuse_existing
 
 if TYPE_CHECKING:
-    from ..tables.sources import TableLike
+    from .config import Config
 
-CONTEXT_COLUMNS = ("template", "left", "right")
 
 Text = dict[tuple[str, int], Sentence]
 """Sentences by their document and their place in it."""
 
 
 @dataclass
-class _Listed:
+class _Offer:
     """An anaphor's first row, and the row of each of its candidates in the text."""
 
     row: int
     candidates: dict[str, int] = field(default_factory=dict)
 
 
-def read_questions(task: str, table: Table, corpus: Corpus) -> list[Question]:
+def read_questions(task: Task, table: Table, corpus: Corpus) -> list[Question]:
     """One question an anaphor, in the order of the table."""
     if not len(table):
         raise InputError("there are no candidates", table.name)
-    anaphors, antecedents = links.anaphors(table), _antecedents(task, table)
+    anaphors, antecedents = links.anaphors(table), task.offered(table)
     # A passage has no gaps, however far apart its candidates or its anaphor's pieces are.
-    whole = task == BRIDGING or any(" " in anaphor for anaphor in anaphors)
+    whole = task.sentences_after > 0 or any(antecedents) or any(" " in anaphor for anaphor in anaphors)
     passages, text = _read_text(corpus, sentences_of(anaphors + antecedents), whole=whole)
     passages.checked_texts(table, "anaphor", anaphors)
     passages.checked_texts(table, "antecedent", antecedents)
-    context = {name: links.optional(table, name) for name in CONTEXT_COLUMNS if table.find(name)}
+    context = {name: links.optional(table, name) for name in task.context_columns if table.find(name)}
     questions = []
-    for anaphor, listed in _grouped(anaphors, antecedents).items():
-        _check_places(table, passages, anaphor, listed)
-        about = {} if task == BRIDGING else {name: cells[listed.row] for name, cells in context.items()}
-        questions.append(_question(task, passages, text, anaphor, list(listed.candidates), about))
+    for anaphor, offer in _grouped(anaphors, antecedents).items():
+        _check_places(table, passages, anaphor, offer)
+        about = {name: cells[offer.row] for name, cells in context.items()}
+        questions.append(_question(task, passages, text, anaphor, list(offer.candidates), about))
     return questions
 
 
-def _antecedents(task: str, table: Table) -> list[str]:
-    if task == BRIDGING:
-        table.require("antecedent", "bridging takes the table of `pairs`, and --task one-anaphora that of `mine`")
-        return links.antecedents(table)
-    if table.find("antecedent"):
-        notes.count(
-            "antecedents ignored, as the annotators choose their own", sum(map(bool, links.antecedents(table)))
-        )
-    return [""] * len(table)
-
-
-def _grouped(anaphors: list[str], antecedents: list[str]) -> dict[str, _Listed]:
-    grouped: dict[str, _Listed] = {}
+def _grouped(anaphors: list[str], antecedents: list[str]) -> dict[str, _Offer]:
+    grouped: dict[str, _Offer] = {}
     for row, (anaphor, antecedent) in enumerate(zip(anaphors, antecedents, strict=True)):
-        listed = grouped.setdefault(anaphor, _Listed(row))
+        offer = grouped.setdefault(anaphor, _Offer(row))
         if antecedent and antecedent not in SPECIALS:
-            listed.candidates.setdefault(antecedent, row)
+            offer.candidates.setdefault(antecedent, row)
     notes.count("repeated rows dropped", len(anaphors) - len(set(zip(anaphors, antecedents, strict=True))))
     return grouped
 
 
-def _check_places(table: Table, passages: Passages, anaphor: str, listed: _Listed) -> None:
+def _check_places(table: Table, passages: Passages, anaphor: str, offer: _Offer) -> None:
     first = parse_address(anaphor)[0]
-    if anaphor in listed.candidates:
-        raise table.error(listed.candidates[anaphor], f"{anaphor} is listed as its own antecedent")
-    for address, row in {anaphor: listed.row, **listed.candidates}.items():
+    if anaphor in offer.candidates:
+        raise table.error(offer.candidates[anaphor], f"{anaphor} is listed as its own antecedent")
+    for address, row in {anaphor: offer.row, **offer.candidates}.items():
         for piece in parse_address(address):
             if piece.start == piece.end:
                 raise table.error(row, f"{piece} has no words, so the page cannot show it")
@@ -129,9 +115,9 @@ def _bare(sentence: Sentence) -> Sentence:
 
 
 def _question(
-    task: str, passages: Passages, text: Text, anaphor: str, candidates: list[str], about: dict[str, str]
+    task: Task, passages: Passages, text: Text, anaphor: str, candidates: list[str], about: dict[str, str]
 ) -> Question:
-    """The anaphor's sentence and two before; for bridging, also two after, and every candidate's."""
+    """The anaphor's sentence, two before it and as many after as the task shows, and every candidate's."""
     placed = {
         address: [Piece(passages.passage(p).position, p.start, p.end) for p in parse_address(address)]
         for address in filter(is_address, (anaphor, *candidates))
@@ -139,24 +125,19 @@ def _question(
     doc, here = passages.passage(parse_address(anaphor)[0]).doc, placed[anaphor][0].sentence
     places = [run.sentence for runs in placed.values() for run in runs]
     first = max(0, min(here - WINDOW, *places))
-    last = max(here + WINDOW * (task == BRIDGING), *places)
+    last = max(here + task.sentences_after, *places)
     sentences = tuple(text[doc, place] for place in range(first, last + 1) if (doc, place) in text)
     runs = [[run._replace(sentence=run.sentence - first) for run in runs] for runs in placed.values()]
-    frames = {local_address(own): local_address([_noun(sentences, run) for run in own]) for own in runs}
+    frames = {
+        local_address(own): local_address([task.frame(sentences[run.sentence], run) for run in own])
+        for own in runs
+    }
     own, *others = frames
-    trimmed = {address: frame for address, frame in frames.items() if frame != address and task == BRIDGING}
+    trimmed = {address: frame for address, frame in frames.items() if frame != address}
     return Question(doc, sentences, own, tuple(others), trimmed, about, first)
 
 
-def _noun(sentences: tuple[Sentence, ...], run: Piece) -> Piece:
-    """A base phrase without the particles, copula and punctuation at its ends: パン屋 of パン屋が."""
-    tokens = sentences[run.sentence].tokens
-    inner = [at for at in range(run.start, run.end) if not tokens[at].tag.startswith(FUNCTION_WORDS)]
-    return Piece(run.sentence, inner[0], inner[-1] + 1) if inner else run
-
-
 MOST_WORKERS = 1000
-_WORKERS_IN_THE_PAPERS = {BRIDGING: 8, ONE_ANAPHORA: 3}
 
 
 class _Entry(NamedTuple):
@@ -172,35 +153,47 @@ def create_study(
     *,
     task: str,
     corpus: CorpusLike,
-    candidates: "TableLike",
+    candidates: TableLike,
     workers: int | None = None,
     annotators: Sequence[str] = (),
     config: PathLike | None = None,
     seed: int = 0,
     overwrite: bool = False,
 ) -> None:
-    """Make the file `study`, which holds all that its pages show and, later, the answers.
+    """Make a study: one file that holds all that its pages show and, later, the answers.
 
-    `task` is `bridging`, with the table of `pairs` as `candidates`, or `one-anaphora`, with that of `mine`.
-    Each item gets `workers` annotators: by default all of `annotators`, or else 8 for bridging and 3 for
-    one-anaphora. `annotators` names those who get a personal link. `config` is a TOML file with instructions,
-    practice questions and gold checks.
+    Args:
+        study: The file to make.
+        task: `bridging` or `one-anaphora`.
+        corpus: The corpus that the candidates point into.
+        candidates: The table of `pairs` for bridging, or that of `mine` for one-anaphora.
+        workers: Annotators an item. By default all of `annotators`, or else 8 for bridging and 3 for one-anaphora.
+        annotators: Who gets a personal link.
+        config: A TOML file with instructions, practice questions and gold checks.
+        seed: Fixes the order of the items.
+        overwrite: Replace the file if it exists.
+
+    Example:
+        >>> mined = corpustools.mine("english")
+        >>> corpustools.create_study("new.db", task="one-anaphora", corpus="english", candidates=mined)
     """
-    from ..tables.sources import read_table
+    from .config import config_name, read_config  # pydantic is slow to load, and only this needs it
 
-    if task not in TASKS:
-        raise UsageError(f"unknown task {task!r}; choose {' or '.join(TASKS)}")
+    rules = task_named(task)
     team = names_in(annotators)
-    workers = (len(team) or _WORKERS_IN_THE_PAPERS[task]) if workers is None else workers
+    workers = (len(team) or rules.workers) if workers is None else workers
     if not 1 <= workers <= MOST_WORKERS:
         raise UsageError(f"--workers is from 1 to {MOST_WORKERS}")
     refuse_existing(study)
-    read_config(task, config, japanese=False)  # so that a slip in it does not wait for a large corpus
-    questions = read_questions(task, read_table(candidates), as_corpus(corpus))
-    chosen = read_config(task, config, japanese=_is_mostly_japanese(questions))
-    entries = _entries(task, questions, chosen, seed)
+    read_config(rules, config, japanese=False)  # so that a slip in it does not wait for a large corpus
+    questions = read_questions(rules, read_table(candidates), as_corpus(corpus))
+    chosen = read_config(rules, config, japanese=_is_mostly_japanese(questions))
+    try:
+        entries = _entries(rules, questions, chosen, seed)
+    except ValueError as error:
+        raise InputError(str(error), config_name(config)) from None
     with new_file(study) as database:
-        _fill(database, _settings(task, workers, seed, chosen, entries), entries)
+        _fill(database, _settings(rules.name, workers, seed, chosen, entries), entries)
         made = Study(database, "")
         made.migrate()
         add_team(made, team or [f"annotator{number + 1}" for number in range(workers)])
@@ -218,45 +211,45 @@ def _is_mostly_japanese(questions: list[Question]) -> bool:
     return 2 * sum(question.japanese for question in sample) > len(sample)
 
 
-def _entries(task: str, questions: list[Question], config: Config, seed: int) -> list[_Entry]:
+def _entries(task: Task, questions: list[Question], config: "Config", seed: int) -> list[_Entry]:
     """In the candidates' order. One that the config takes for practice or as a check is no item."""
+    from .config import keyed_question
+
+    if config.gold and config.task_size < 2:
+        raise ValueError("with gold checks, task_size must be 2 or more")
     by_anaphor = {question.address(question.anaphor): question for question in questions}
     keyed: dict[str, _Entry] = {}
     for kind, examples in ((PRACTICE, config.practice), (GOLD, config.gold)):
         for turn, example in enumerate(examples):
+            name = f"{kind} question {turn + 1}"
             try:
-                question, key = keyed_question(task, example, by_anaphor)
+                question, key = keyed_question(task, example, name, by_anaphor)
                 if (anaphor := question.address(question.anaphor)) in keyed:
                     raise ValueError(f"{anaphor} is in the config twice")
             except ValueError as error:
-                raise InputError(f"{example.name}: {error}", config.path) from None
+                raise ValueError(f"{name}: {error}") from None
             keyed[anaphor] = _Entry(kind, turn, question, key)
     turns = list(range(len(by_anaphor.keys() - keyed.keys())))
     if not turns:
-        raise InputError("every candidate is a practice question or a gold check, so no item is left", config.path)
+        raise ValueError("every candidate is a practice question or a gold check, so no item is left")
     notes.count(
         "candidates that are practice questions or gold checks, and so no items", len(questions) - len(turns)
     )
     random.Random(seed).shuffle(turns)
-    listed = [
+    entries = [
         keyed.pop(name) if name in keyed else _Entry(ITEM, turns.pop(), question)
         for name, question in by_anaphor.items()
     ]
-    return [*listed, *keyed.values()]
+    return [*entries, *keyed.values()]
 
 
-def _settings(task: str, workers: int, seed: int, config: Config, entries: list[_Entry]) -> Settings:
+def _settings(task: str, workers: int, seed: int, config: "Config", entries: list[_Entry]) -> Settings:
     kinds = [entry.kind for entry in entries]
-    if GOLD in kinds and config.numbers["task_size"] < 2:
-        raise InputError("with gold checks, task_size must be 2 or more", config.path)
     return Settings(
         task,
         workers,
         seed,
-        config.title,
-        config.language,
-        config.instructions,
-        **config.numbers,
+        **config.model_dump(exclude={"version", "practice", "gold"}),
         items=kinds.count(ITEM),
         gold=kinds.count(GOLD),
         practice=kinds.count(PRACTICE),

@@ -2,19 +2,18 @@
 
 import hmac
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from itertools import groupby
 from typing import Any
 
 from .. import notes
 from ..errors import UsageError
 from ..files import PathLike
-from ..model.address import SPECIALS
 from ..tables.rows import LINK_COLUMNS, Row, Rows
-from .answers import Answer
-from .questions import BRIDGING, Question
+from ..tasks import Answer, Question
 from .schema import GOLD, ITEM
-from .study import Settings, Study, read_study
+from .study import Study, read_study
 
 _ANSWERS = """
     SELECT question, name, answer, seconds FROM assignments
@@ -38,20 +37,26 @@ OPEN_ITEMS = {
 def export_study(
     study: PathLike, *, gold: bool = False, checks: bool = False, excluded: bool = False, anonymize: bool = False
 ) -> Rows:
-    """The judgments so far, for `agree`, `aggregate` and `essentiality`.
+    """A study's judgments so far, for `agree`, `aggregate` and `essentiality`; or its gold links.
 
-    A bridging answer has a row for every candidate and special target, with the `label` 0, 1 or 2. A
-    one-anaphora answer has a row for each antecedent: `[NULL]` says that this is no anaphor, and an empty one
-    that its antecedent is not there. `anonymize` puts a pseudonym in place of each annotator's name.
+    Args:
+        study: The study's file.
+        gold: Give one answer an item: the owner's decision, or else the one on which all its annotators agree.
+        checks: Give the answers to the gold checks, in place of those to the items.
+        excluded: Add the answers of excluded annotators.
+        anonymize: Put a pseudonym in place of each annotator's name.
 
-    `excluded` adds the answers of excluded annotators. `checks` gives the answers to the gold checks in place
-    of those to the items. `gold` gives one answer an item, as links: the owner's decision, or else the answer
-    on which all of its annotators agree.
+    Returns:
+        Links with `annotator` and `seconds`. A bridging answer has a row for every candidate and special target,
+        with the `label` 0, 1 or 2. A one-anaphora answer has a row for each antecedent: `[NULL]` says that this
+        is no anaphor, and an empty one that its antecedent is not there.
+
+    Example:
+        >>> corpustools.export_study("study.db").column_names[:3]
+        ['doc', 'anaphor', 'antecedent']
     """
     if gold and (checks or excluded):
         raise UsageError("--gold gives links, not judgments, so it takes neither --checks nor --excluded")
-    with read_study(study) as opened:
-        settings = opened.settings
 
     def rows() -> Iterator[Row]:
         with read_study(study, check=False) as opened:
@@ -61,18 +66,18 @@ def export_study(
                 _count_left_out(opened, checks=checks, excluded=excluded)
                 yield from _judgment_rows(opened, GOLD if checks else ITEM, excluded, anonymize)
 
-    return _table(settings, ("decided",) if gold else ("annotator", "seconds"), rows())
+    with read_study(study) as checked:
+        return _table(checked, ("decided",) if gold else ("annotator", "seconds"), rows())
 
 
 def judgments(study: Study) -> Rows:
     """What `export_study` gives by default."""
-    return _table(study.settings, ("annotator", "seconds"), _judgment_rows(study, ITEM, False, False))
+    return _table(study, ("annotator", "seconds"), _judgment_rows(study, ITEM, False, False))
 
 
-def _table(settings: Settings, added: tuple[str, ...], rows: Iterator[Row]) -> Rows:
-    by_task = ["label"] if settings.task == BRIDGING else settings.context_columns
-    columns = (*LINK_COLUMNS, added[0], *by_task, *added[1:])
-    return Rows(columns, rows, {"label": "int64", "seconds": "float64"})
+def _table(study: Study, added: tuple[str, ...], rows: Iterable[Row]) -> Rows:
+    columns = (*LINK_COLUMNS, added[0], *study.task.columns, *study.settings.context_columns, *added[1:])
+    return Rows(columns, rows, {**study.task.columns, "seconds": "float64"})
 
 
 def progress(study: Study) -> dict[str, int]:
@@ -111,9 +116,9 @@ def _judgment_rows(study: Study, kind: str, excluded: bool, anonymize: bool) -> 
     answers = 0
     for number, group in groupby(study.run(_ANSWERS, kind, excluded), key=lambda row: row["question"]):
         given = [(_pseudonym(study, name) if anonymize else name, *rest) for _, name, *rest in group]
-        sheet = _Sheet(study.settings, study.question(number))
+        rows = _row_maker(study, study.question(number))
         for name, answer, seconds in sorted(given) if anonymize else given:
-            yield from ((*row, seconds) for row in sheet.rows(Answer.load(answer), name, unselected=True))
+            yield from ((*row, seconds) for row in rows(Answer.load(answer), name, False))
         answers += len(given)
     notes.count("answers", answers, even_zero=True)
     if kind == ITEM:
@@ -148,7 +153,7 @@ def _gold_rows(study: Study) -> Iterator[Row]:
             question = study.question(outcome["id"])
             if question.doc:
                 notes.count(f"anaphors decided by {settled[1]}")
-                yield from _Sheet(study.settings, question).rows(*settled, unselected=False)
+                yield from _row_maker(study, question)(*settled, True)
 
 
 def _settled(study: Study, outcome: Any) -> tuple[Answer, str]:
@@ -160,28 +165,17 @@ def _settled(study: Study, outcome: Any) -> tuple[Answer, str]:
     return Answer.load(outcome["answer"]), "agreement"
 
 
-class _Sheet:
-    """Turns the answers to one question into rows."""
+def _row_maker(study: Study, question: Question) -> Callable[[Answer, str, bool], list[Row]]:
+    """What turns an answer to this question into rows, given who answered and whether it is gold."""
+    context = [question.about.get(name, "") for name in study.settings.context_columns]
+    anaphor, text = question.address(question.anaphor), question.text(question.anaphor)
 
-    def __init__(self, settings: Settings, question: Question) -> None:
-        self.question = question
-        self.bridging = settings.task == BRIDGING
-        self.context = [question.about.get(name, "") for name in settings.context_columns]
-        self.anaphor = question.address(question.anaphor), question.text(question.anaphor)
-        self.offered = {target: self._link(target) for target in (*question.candidates, *SPECIALS)}
+    @cache
+    def link(antecedent: str) -> Row:
+        return question.doc, anaphor, question.address(antecedent), text, question.text(antecedent)
 
-    def _link(self, antecedent: str) -> Row:
-        question = self.question
-        return (
-            question.doc,
-            self.anaphor[0],
-            question.address(antecedent),
-            self.anaphor[1],
-            question.text(antecedent),
-        )
+    def rows(answer: Answer, who: str, gold: bool) -> list[Row]:
+        own = study.task.rows(question, answer, gold=gold)
+        return [(*link(antecedent), who, *cells, *context) for antecedent, *cells in own]
 
-    def rows(self, answer: Answer, who: str, *, unselected: bool) -> list[Row]:
-        if not self.bridging:
-            return [(*self._link(antecedent), who, *self.context) for antecedent in answer.antecedents or [""]]
-        targets = self.offered if unselected else answer.antecedents
-        return [(*self.offered[target], who, answer.label(target)) for target in targets]
+    return rows

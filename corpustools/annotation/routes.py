@@ -144,7 +144,8 @@ def owner_routes(study: Study, url: str | None) -> APIRouter:
 def _add_overview(router: APIRouter, study: Study, url: str | None) -> None:
     @router.get("/study")
     def introduction() -> Any:
-        return {name: getattr(study.settings, name) for name in ("task", "title", "language", "workers")}
+        shown = {name: getattr(study.settings, name) for name in ("task", "title", "language", "workers")}
+        return shown | {"editor": study.task.editor}
 
     @router.get("/status")
     def status(price: float | None = None) -> Any:

@@ -6,8 +6,7 @@ from functools import cache
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from .answers import Answer, checked_answer
-from .questions import pieces
+from ..tasks import Answer, pieces
 
 if TYPE_CHECKING:
     from .study import Study
@@ -173,4 +172,4 @@ def _read_question(study: "Study", number: int, answers: list[Answer]) -> None:
     if any(run.end > len(question.sentences[run.sentence].tokens) for run in runs):
         raise ValueError("an address is outside the passage")
     for answer in [*answers, key.answer] if key else answers:
-        checked_answer(study.settings.task, question, *answer)
+        study.task.checked(question, *answer)

@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from ..tasks import Answer
 from . import assignments
 from .annotators import annotator_with, completion_code, earlier_codes
-from .answers import Answer, is_right
 from .study import Refusal, Study, time_of_choice
 
 View = dict[str, Any]
@@ -21,7 +21,11 @@ def introduction(study: Study, token: str) -> View:
     """What does not change as the annotator works."""
     shown = {name: getattr(study.settings, name) for name in ("task", "title", "language", "instructions")}
     annotator = annotator_with(study, token)
-    return shown | {"annotator": annotator["name"], "crowd": annotator["quota"] is not None}
+    return shown | {
+        "editor": study.task.editor,
+        "annotator": annotator["name"],
+        "crowd": annotator["quota"] is not None,
+    }
 
 
 @contextmanager
@@ -53,7 +57,7 @@ def practise(study: Study, token: str, number: int, antecedents: Sequence[str], 
         key = question and study.key(question)
         if not key or not annotator["instructed"] or number > annotator["practised"]:
             raise Refusal("stale", "this is not the annotator's practice question")
-        right = is_right(study.settings.task, study.checked_answer(question, antecedents, best), key)
+        right = study.task.is_right(study.checked_answer(question, antecedents, best), key)
         if number == annotator["practised"]:
             study.run(
                 "UPDATE annotators SET practised = practised + ?, mistakes = mistakes + ? WHERE id = ?",
@@ -94,7 +98,7 @@ def answer(
         chosen_at = time_of_choice(chosen_at, held["chosen_at"], differs=given.stored() != held["answer"])
         study.run(
             "UPDATE assignments SET answer = ?, is_right = ?, chosen_at = ? WHERE ticket = ?",
-            *(given.stored(), key and is_right(study.settings.task, given, key), chosen_at, ticket),
+            *(given.stored(), key and study.task.is_right(given, key), chosen_at, ticket),
         )
         if held["answer"] is None:
             seconds = round((held["seconds"] or 0) + max(chosen_at - held["shown_at"], 0), 2)

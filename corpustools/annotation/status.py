@@ -10,14 +10,11 @@ from typing import Any
 from .. import notes
 from ..errors import UsageError
 from ..files import PathLike
-from ..model.address import SPECIALS
-from ..tables.rows import Row, Rows
+from ..tasks import Answer
 from .adjudication import disputes
 from .annotators import role
-from .answers import Answer
 from .assignments import block_size
 from .export import judgments, left_out, progress
-from .questions import BRIDGING
 from .study import Study, read_study
 
 Status = dict[str, Any]
@@ -35,9 +32,18 @@ _ANSWERS_IN_TASKS_UNDER_WAY = """
 def study_status(study: PathLike, *, price: float | None = None) -> Status:
     """How a study stands: the object that `corpustools annotate status --json` prints.
 
-    `agreement` has the figures of `agree` for the export, or `None` until an item has two answers. Like the
-    progress and the median `seconds_per_item`, it leaves out gold checks and excluded annotators, which
-    `left_out` counts. `price` is that of one task, and adds `cost`.
+    Args:
+        study: The study's file.
+        price: The price of one task, which adds `cost`.
+
+    Returns:
+        The progress, the median `seconds_per_item` and the `annotators`. `agreement` has the result of `agree`
+        for the export, or `None` until an item has two answers. All these leave out gold checks and excluded
+        annotators, which `left_out` counts.
+
+    Example:
+        >>> corpustools.study_status("study.db")["answers"]
+        0
     """
     with read_study(study) as opened:
         return status_of(opened, price)
@@ -128,33 +134,13 @@ def _agreement(study: Study) -> Status | None:
         return None
     from ..agreement import agree_on_complete
 
-    table = _vote_counts(study).to_arrow() if study.settings.task == BRIDGING else None
-    if table is None or all(table["selected"].to_pylist()):  # `agree` takes such counts for an incomplete table
-        table = judgments(study).to_arrow()
+    items = (
+        (study.candidates(item), Counter({Answer.load(stored): times for _, stored, times in group}))
+        for item, group in groupby(study.run(_SAME_ANSWERS), key=lambda row: row["question"])
+    )
     with notes.collect_notes():
-        return agree_on_complete(table)
-
-
-def _vote_counts(study: Study) -> Rows:
-    """The bridging judgments as counts for each pair, which give the same figures from far fewer rows.
-
-    No text is read, so an item's number stands in for its sentence.
-    """
-
-    def rows() -> Iterator[Row]:
-        for item, group in groupby(study.run(_SAME_ANSWERS), key=lambda row: row["question"]):
-            selected: Counter[str] = Counter()
-            best: Counter[str] = Counter()
-            workers = 0
-            for _, stored, times in group:
-                answer = Answer.load(stored)
-                selected.update(dict.fromkeys(answer.antecedents, times))
-                best[answer.best] += times
-                workers += times
-            for target in (*study.candidates(item), *SPECIALS):
-                yield f"{item}:0-1", target, selected[target], best[target], workers
-
-    return Rows(("anaphor", "antecedent", "selected", "best", "workers"), rows())
+        table = study.task.counted(items)
+        return agree_on_complete(judgments(study) if table is None else table)
 
 
 _MOST_LISTED = 30

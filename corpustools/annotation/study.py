@@ -17,8 +17,7 @@ from ..files import PathLike, note_inputs
 from ..guard import guarded, refuse
 from ..model.document import Sentence, Token
 from ..outputs import private, replacing, temporary_space
-from .answers import Answer, Key, checked_answer
-from .questions import Question
+from ..tasks import TASKS, Answer, Key, Question
 from .schema import APPLICATION_ID, FORMAT_VERSION, MIGRATIONS, UNREADABLE, find_damage, lacks_columns
 
 
@@ -65,6 +64,9 @@ class Study:
             self.settings = Settings(**json.loads(self.value("SELECT settings FROM study")))
         except UNREADABLE:
             raise _damaged("its settings cannot be read", path) from None
+        if self.settings.task not in list(TASKS):
+            raise InputError(f"this study is damaged, or is for an unknown task, {self.settings.task!r}", path)
+        self.task = TASKS[self.settings.task]
 
     def run(self, statement: str, *values: object) -> sqlite3.Cursor:
         return self.database.execute(statement, values)
@@ -108,7 +110,7 @@ class Study:
     def checked_answer(self, number: int, antecedents: Sequence[str], best: str) -> Answer:
         """What a page sends as its answer to a question, unless it breaks the task's rules."""
         try:
-            return checked_answer(self.settings.task, self.question(number), antecedents, best)
+            return self.task.checked(self.question(number), antecedents, best)
         except ValueError as error:
             raise Refusal("bad-answer", str(error)) from None
 
@@ -254,7 +256,16 @@ def refuse_existing(path: PathLike) -> None:
 
 @guarded
 def backup_study(study: PathLike, copy: PathLike, *, overwrite: bool = False) -> None:
-    """Copy a study to a new file that has every answer so far. It is safe while the study is being served."""
+    """Copy a study with every answer so far. It is safe while the study is being served.
+
+    Args:
+        study: The study's file.
+        copy: The file to make.
+        overwrite: Replace that file if it exists.
+
+    Example:
+        >>> corpustools.backup_study("study.db", "monday.db")
+    """
     with read_study(study) as source, new_file(copy) as target:
         source.database.backup(target)
 

@@ -1,40 +1,57 @@
 """Reading judgments, in whatever shape they were collected, for `agree` and `aggregate` alike."""
 
-from .answers import NO_ANTECEDENT, accepted, as_decisions, decision_name
-from .coding import Codes, Floats, natural_order, paired
+from .annotators import read_annotators
+from .answers import NO_ANTECEDENT, answer_label, links_in, read_answers
+from .coding import Codes, Floats, combine, encode, follows, natural_order, paired
 from .ids import as_number
-from .judgments import Judgments, Kind
-from .labels import SET_SEPARATOR, Scheme
+from .judgments import Judgments
+from .labelled import read_labelled
+from .labels import MISSING, SET_SEPARATOR, Scheme, read_labels
+from .layouts import VOTE_COLUMNS, from_votes
 from .mturk import unrejected_rows
-from .pile import listed
-from .reading import Tables, item_columns, read_judgments, read_spans
-from .rulings import read_rulings
-from .settings import Names, Reading, names
+from .pile import PAIR, InputTable, JoinedTables, listed
+from .reading import Tables, item_columns, read_spans, read_tables
+from .rulings import Decided, decided_labels, decided_links, read_decisions
+from .settings import Names, ReadOptions, names
 from .spans import MarkedText
 
 __all__ = [
+    "MISSING",
     "NO_ANTECEDENT",
+    "PAIR",
     "SET_SEPARATOR",
+    "VOTE_COLUMNS",
     "Codes",
+    "Decided",
     "Floats",
+    "InputTable",
+    "JoinedTables",
     "Judgments",
-    "Kind",
     "MarkedText",
     "Names",
-    "Reading",
+    "ReadOptions",
     "Scheme",
     "Tables",
-    "accepted",
-    "as_decisions",
+    "answer_label",
     "as_number",
-    "decision_name",
+    "combine",
+    "decided_labels",
+    "decided_links",
+    "encode",
+    "follows",
+    "from_votes",
     "item_columns",
+    "links_in",
     "listed",
     "names",
     "natural_order",
     "paired",
-    "read_judgments",
-    "read_rulings",
+    "read_annotators",
+    "read_answers",
+    "read_decisions",
+    "read_labelled",
+    "read_labels",
     "read_spans",
+    "read_tables",
     "unrejected_rows",
 ]

@@ -6,20 +6,20 @@ import numpy as np
 
 from .coding import Codes, encode, natural_order
 from .labels import Spelling, commonest, remark_on_merging
-from .pile import Pile
-from .settings import Reading
+from .pile import JoinedTables
+from .settings import ReadOptions
 
 
-def read_annotators(pile: Pile, reading: Reading) -> tuple[Codes, list[str]]:
+def read_annotators(tables: JoinedTables, options: ReadOptions) -> tuple[Codes, list[str]]:
     """Each row's annotator as an index into the names, which are in order. An empty name comes first.
 
     The owner of a file with no rows is among the names.
     """
-    column = encode(pile.gather(lambda part: part.annotators(reading)))
+    column = encode(tables.gather(lambda part: part.annotators(options)))
     texts = column.texts.to_pylist()
-    times = dict.fromkeys(filter(None, (part.owner(reading) for part in pile.parts)), 0)
+    times = dict.fromkeys(filter(None, (part.owner(options) for part in tables.parts)), 0)
     times.update(column.times())
-    key = Spelling(reading.case_sensitive).id_key
+    key = Spelling(options.case_sensitive).id_key
     spellings: defaultdict[str, dict[str, int]] = defaultdict(dict)
     for text, number in times.items():
         spellings[key(text)][text] = number

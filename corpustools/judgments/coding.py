@@ -41,7 +41,6 @@ def encode(column: pa.ChunkedArray) -> Coded:
         return Coded(np.empty(0, np.int32), pa.array([], pa.string()))
     codes, texts = np.concatenate([chunk.indices.to_numpy() for chunk in chunks]), chunks[-1].dictionary
     del chunks
-    pa.default_memory_pool().release_unused()  # what follows is NumPy's, which cannot use Arrow's spare memory
     keys = tidied(texts)
     if keys.equals(texts):
         return Coded(codes, texts)
@@ -84,6 +83,11 @@ def compact(codes: Codes) -> tuple[Codes, Codes]:
     used = np.zeros(size, bool)
     used[codes] = True
     return codes if used.all() else (np.cumsum(used, dtype=np.int32) - 1)[codes], np.flatnonzero(used)
+
+
+def follows(cells: Codes, source: Codes) -> bool:
+    """Whether each code of `source` always comes with the same cell."""
+    return int(combine([source, cells]).max()) + 1 == len(compact(source)[1])
 
 
 def natural_order(*columns: pa.Array | pa.ChunkedArray | Sequence[str]) -> Codes:

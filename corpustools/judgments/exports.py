@@ -15,7 +15,7 @@ from ..errors import InputError
 from ..tables import aliases, column_key
 from ..tables.table import Table, object_columns, text_column
 from .labels import SET_SEPARATOR
-from .settings import Reading
+from .settings import ReadOptions
 
 TEXT_LENGTH = "length of the text"
 
@@ -73,7 +73,7 @@ def name_items(files: Sequence[Sequence[Task]]) -> list[dict[tuple[str, str], st
     return items
 
 
-def as_table(tasks: Sequence[Task], items: dict[tuple[str, str], str], name: str, reading: Reading) -> Table:
+def as_table(tasks: Sequence[Task], items: dict[tuple[str, str], str], name: str, options: ReadOptions) -> Table:
     rows, lines = [], []
     for task in tasks:
         item = items[task.content, task.id]
@@ -82,17 +82,17 @@ def as_table(tasks: Sequence[Task], items: dict[tuple[str, str], str], name: str
         notes.count("tasks without an annotation left out", not task.annotations)
         for annotation in task.annotations:
             who = {} if annotation.annotator is None else {"annotator": annotation.annotator}
-            for cells in _cells(annotation, task, name, reading):
+            for cells in _cells(annotation, task, name, options):
                 rows.append({**described, "item": item, "seconds": annotation.seconds, **who, **cells})
                 lines.append(task.line)
-    own = {key: text_column([]) for key in ("item", reading.label or "label")}
+    own = {key: text_column([]) for key in ("item", options.label or "label")}
     data = pa.table(own | object_columns(rows, name, text_column))
     return Table(data, name, np.array(lines, np.int64))
 
 
-def _cells(annotation: Annotation, task: Task, name: str, reading: Reading) -> list[dict[str, Any]]:
+def _cells(annotation: Annotation, task: Task, name: str, options: ReadOptions) -> list[dict[str, Any]]:
     """One row with a set of labels; or one for each span, and an empty one to say that there is none."""
-    column, wants_spans = reading.label or "label", reading.layout == "spans"
+    column, wants_spans = options.label or "label", options.layout == "spans"
     if any((start is not None) != wants_spans for start, _, _ in annotation.marks):
         cause = (
             "has labels without offsets; leave --layout out" if wants_spans else "has spans; say --layout spans"

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from decimal import Decimal
 
 import pyarrow as pa
@@ -11,8 +10,8 @@ import pyarrow.compute as pc
 
 from ..errors import place
 from ..tables import column_key
-from .pile import Part
-from .settings import Reading
+from .pile import InputTable
+from .settings import ReadOptions
 
 _NUMBER = re.compile(r"\+?\d{1,40}([.,]\d{1,40})?([eE]\+?\d\d?)?", re.ASCII)
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
@@ -62,12 +61,12 @@ def _twins(names: pa.Array) -> Iterator[tuple[str, str, bool]]:
         yield from ((first, other, False) for less in _damaged(first) for other in spellings.get(less, ()))
 
 
-def _people(part: Part, column: str, reading: Reading) -> pa.ChunkedArray:
-    person = part.find(reading.annotator or "annotator")
+def _people(part: InputTable, column: str, options: ReadOptions) -> pa.ChunkedArray:
+    person = part.find(options.annotator or "annotator")
     return part.column(person) if person and person != part.find(column) else part.constant("")
 
 
-def _refuse_respelled(parts: Sequence[Part], column: str, reading: Reading) -> None:
+def _refuse_respelled(parts: Sequence[InputTable], column: str, options: ReadOptions) -> None:
     """Someone who has both spellings shows that they are two ids."""
     cells = [pc.utf8_trim_whitespace(part.column(column)) for part in parts]
     if not (
@@ -79,7 +78,7 @@ def _refuse_respelled(parts: Sequence[Part], column: str, reading: Reading) -> N
         defaultdict(dict[tuple[int, str], int]),
     )
     for at, (part, own) in enumerate(zip(parts, cells, strict=True)):
-        people = _people(part, column, reading)
+        people = _people(part, column, options)
         rows = pc.indices_nonzero(pc.is_in(own, wanted))
         for row, name, who in zip(
             *(some.to_pylist() for some in (rows, own.take(rows), people.take(rows))), strict=True
@@ -96,24 +95,25 @@ def _refuse_respelled(parts: Sequence[Part], column: str, reading: Reading) -> N
             raise parts[there].table.error(second, f"{cause}; {remedy}, or --ids text if they differ")
 
 
-def with_matched_ids(parts: Sequence[Part], columns: Sequence[str], reading: Reading) -> list[Part]:
+def with_matched_ids(
+    parts: Sequence[InputTable], columns: Sequence[str], options: ReadOptions
+) -> list[InputTable]:
     """The tables with their ids as `--ids` says. Without it, those for which it would matter are refused."""
     parts = list(parts)
-    for column in columns if reading.ids != "text" else ():
-        if reading.ids == "numbers":
-            parts = [_renumbered(part, name, reading) if (name := part.find(column)) else part for part in parts]
+    for column in columns if options.ids != "text" else ():
+        if options.ids == "numbers":
+            parts = [_renumbered(part, name, options) if (name := part.find(column)) else part for part in parts]
         having = [part for part in parts if part.find(column)]
         if len(having) > 1 or (having and column_key(column) != "annotator" and having[0].find("annotator")):
-            _refuse_respelled(having, column, reading)
+            _refuse_respelled(having, column, options)
     return parts
 
 
-def _renumbered(part: Part, column: str, reading: Reading) -> Part:
+def _renumbered(part: InputTable, column: str, options: ReadOptions) -> InputTable:
     table = part.table
     numbers, first = table.parsed(column, as_number), dict[tuple[str, str], str]()
-    people = _people(part, column, reading).to_pylist()
+    people = _people(part, column, options).to_pylist()
     for row, (name, number, who) in enumerate(zip(table.strings(column), numbers, people, strict=True)):
         if first.setdefault((number, who), name) != name:
             raise table.error(row, f"--ids numbers would make one {column} of {first[number, who]!r} and {name!r}")
-    data = table.data.set_column(table.columns.index(column), column, pa.array(numbers, pa.string()))
-    return replace(part, table=replace(table, data=data))
+    return part.with_columns({column: pa.array(numbers, pa.string())})

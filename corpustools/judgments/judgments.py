@@ -4,7 +4,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from enum import Enum, auto
 from functools import cached_property
 
 import numpy as np
@@ -14,30 +13,23 @@ from numpy.typing import NDArray
 
 from .. import notes
 from ..tables.cells import AmbiguousNumber, parse_numbers
-from .coding import Coded, Codes, Floats, compact, encode, natural_order
+from .coding import Coded, Codes, Floats, compact, encode, follows, natural_order
 from .labels import SET_SEPARATOR, Scheme
-from .pile import Pile
+from .pile import JoinedTables
 
 _SECONDS_COLUMNS = ("seconds", "WorkTimeInSeconds", "lead_time")
 _MOST_NAMED = 12
 _TEXT_COLUMNS = ("text", "sentence", "context")
 
 
-class Kind(Enum):
-    LABELS = auto()
-    BRIDGING = auto()
-    """The item is a pair, and the label 0, 1 or 2."""
-    ANSWERS = auto()
-    """The item is a candidate anaphor, and the label its antecedents or `[NULL]`."""
-
-
 @dataclass(frozen=True)
 class Judgments:
     """Judgment `j` is `annotators[annotator[j]]` giving `scheme.names[label[j]]` to item number `item[j]`.
 
-    It stands in `row[j]` of the pile, whose columns `keys` name the item. Counts do not say who judged: they have
+    It is `row[j]` of the tables, whose columns `keys` name the item. Counts do not say who judged: they have
     no `annotator`, and each entry stands for `times[j]` judgments. `wording` gives the text at an address.
     `warnings` are doubts about how the tables were read. `without_negatives` says why answers lack the rejections.
+    Without `shared_labels`, a label is an item's own, as an antecedent's address is.
     """
 
     item: Codes
@@ -47,9 +39,10 @@ class Judgments:
     row: Codes
     annotators: Sequence[str]
     scheme: Scheme
-    pile: Pile
+    tables: JoinedTables
     keys: Sequence[str]
-    kind: Kind = Kind.LABELS
+    label_column: str = "label"
+    shared_labels: bool = True
     wording: Mapping[str, str] = field(default_factory=dict)
     warnings: Sequence[str] = ()
     without_negatives: str = ""
@@ -109,24 +102,36 @@ class Judgments:
 
     def item_column(self, name: str) -> pa.ChunkedArray:
         """A cell for each item, from its first judgment. It is empty where a table lacks the column."""
-        return pc.utf8_trim_whitespace(self.pile.optional(name).take(self._item_rows))
+        return pc.utf8_trim_whitespace(self.tables.optional(name).take(self._item_rows))
 
     def item_cells(self, name: str) -> list[str]:
         return self.item_column(name).to_pylist()
 
     def item_texts(self) -> list[str]:
         """What a reader needs to see of each item: its words, as far as the tables have them."""
-        if self.pile.has("anaphor_text"):
+        if self.tables.has("anaphor_text"):
             columns = map(self.item_cells, ("left", "anaphor_text", "right", "antecedent_text"))
             return [
                 (f"{left} [{anaphor}] {right}".strip() if left or right else anaphor)
                 + f" → {antecedent}" * bool(antecedent and "antecedent" in self.keys)
                 for left, anaphor, right, antecedent in zip(*columns, strict=True)
             ]
-        inputs = [name for name in self.pile.parts[0].table.columns if name.lower().startswith("input.")]
-        named = [name for name in _TEXT_COLUMNS if self.pile.has(name)][:1] or inputs
+        inputs = [name for name in self.tables.parts[0].table.columns if name.lower().startswith("input.")]
+        named = [name for name in _TEXT_COLUMNS if self.tables.has(name)][:1] or inputs
         cells = [self.item_cells(name) for name in named if name not in self.keys]
         return [" · ".join(filter(None, row)) for row in zip(*cells, strict=True)] or [""] * self.size
+
+    def describes_items(self, name: str) -> bool:
+        """Whether a column is there, and has the same cell in all the judgments of an item."""
+        if not all(part.find(name) for part in self.tables.parts):
+            return False
+        return follows(self.groups(name).codes, self.item)
+
+    def disputed(self) -> Codes:
+        """The items whose judgments differ."""
+        some_label = np.empty(self.size, np.int64)
+        some_label[self.item] = self.label
+        return np.unique(self.item[self.label != some_label[self.item]])
 
     def who_said_what(self, items: Codes) -> Iterator[str]:
         """`yes: 2 (a, c); no: 1 (b)` for each of `items`, the commonest first. The judgments are `in_order`."""
@@ -145,22 +150,23 @@ class Judgments:
 
     def _worded(self, label: int) -> str:
         parts = self.scheme.names[label].split(SET_SEPARATOR)
-        return SET_SEPARATOR.join(f"{p} “{self.wording[p]}”" if p in self.wording else p for p in parts)
+        texts = (self.wording.get(part.partition(" as ")[0]) for part in parts)
+        return SET_SEPARATOR.join(f"{p} “{text}”" if text else p for p, text in zip(parts, texts, strict=True))
 
     def groups(self, name: str, remedy: str = "") -> Coded:
         """A column's cell for each judgment."""
-        column = encode(self.pile.column(name, remedy))
+        column = encode(self.tables.column(name, remedy))
         codes, kept = compact(column.codes[self.row])
         return Coded(codes, column.texts.take(kept))
 
     def seconds(self) -> Floats | None:
         """How long each judgment took, if a column says so; NaN where it does not."""
-        name = next((name for name in _SECONDS_COLUMNS if self.pile.has(name)), None)
+        name = next((name for name in _SECONDS_COLUMNS if self.tables.has(name)), None)
         if name is None:
             return None
-        column = encode(self.pile.optional(name))
+        column = encode(self.tables.optional(name))
         texts = column.texts.to_pylist()
-        decimal_comma = self.pile.decimal_comma or any(re.fullmatch(r"\d+,\d\d?", text) for text in texts)
+        decimal_comma = self.tables.decimal_comma or any(re.fullmatch(r"\d+,\d\d?", text) for text in texts)
         try:
             numbers = parse_numbers(texts, decimal_comma=decimal_comma)
         except AmbiguousNumber as ambiguity:

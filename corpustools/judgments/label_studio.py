@@ -10,12 +10,12 @@ from ..files import Source
 from ..tables.cells import stored_text
 from ..tables.jsonl import check_depth, parse_json
 from .exports import Annotation, Task
-from .settings import Reading
+from .settings import ReadOptions
 
 _VALUES = ("choices", "taxonomy", "labels", "rating", "number")
 
 
-def read_tasks(data: bytes, source: Source, reading: Reading) -> list[Task] | None:
+def read_tasks(data: bytes, source: Source, options: ReadOptions) -> list[Task] | None:
     """`None` if the file is no such export."""
     if not re.match(r"\s*\[\s*[{\]]", data[:200].decode(source.codec, "ignore")):
         return None
@@ -27,7 +27,7 @@ def read_tasks(data: bytes, source: Source, reading: Reading) -> list[Task] | No
         raise InputError(cause, name, getattr(error, "lineno", None)) from None
     check_depth(tasks, name)
     try:
-        question = _question(tasks, name, reading.label)
+        question = _question(tasks, name, options.label)
         return [
             Task(
                 stored_text(task.get("id", number)),

@@ -7,67 +7,96 @@ from dataclasses import replace
 import numpy as np
 
 from .. import notes
-from ..errors import InputError
+from ..errors import InputError, UsageError
 from ..tables import column_key
+from ..tables.table import Table
 from .annotators import read_annotators
-from .coding import Coded, Codes, combine, encode, paired
+from .coding import Coded, Codes, combine, encode, follows, paired
 from .judgments import Judgments
 from .labels import MISSING, read_labels
-from .layouts import TIMES
 from .owners import check_owners, remedy_for_two_answers
-from .pairs import PAIR, as_pairs, with_zeros
-from .pile import Pile, listed
+from .pile import PAIR, TIMES, InputTable, JoinedTables, listed
 from .results import refuse_result_as_annotator
-from .settings import Reading
+from .settings import ReadOptions
 
 
-def read_labelled(pile: Pile, keys: Sequence[str], reading: Reading, *, counted: bool) -> Judgments:
-    """`counted` says that the rows are counts of judgments, with no annotators."""
-    is_pairs = tuple(map(column_key, keys)) == PAIR
-    if is_pairs and not counted:
-        pile = with_zeros(pile, reading)
-    cells = [pile.column(key, "name the item's column with --item") for key in keys]
+def read_labelled(tables: JoinedTables, options: ReadOptions, candidates: Table | None = None) -> Judgments:
+    """Judgments from a long table: an item, an annotator and a label in each row, or a count of them."""
+    keys, counted, first = tables.keys, tables.is_counted, tables.parts[0]
+    if candidates is not None:
+        raise UsageError("--candidates is for ANA/ANT files, and for links tables with no label column")
+    refuse_standoff(tables.parts)
+    if not options.label and not first.has("label"):
+        remedy = ", or say --layout wide for a column an annotator, or --layout counts for a column a label"
+        cause = f"no label column among {listed(first.table.columns)}; name it with --label"
+        raise InputError(cause + remedy * (not first.has("annotator")), first.table.name)
+    cells = [tables.column(key, "name the item's column with --item") for key in keys]
     with ThreadPoolExecutor(1) as beside:  # items take as long to encode as the other two columns
         columns = beside.map(encode, cells)
-        labels = encode(pile.column(reading.label or "label", "name it with --label"))
-        label, scheme = read_labels(labels, reading, pile.error, decimal_comma=pile.decimal_comma)
-        annotator, annotators = (None, []) if counted else read_annotators(pile, reading)
+        labels = encode(tables.column(options.label or "label", "name it with --label"))
+        label, scheme = read_labels(labels, options, tables.error, decimal_comma=tables.decimal_comma)
+        annotator, annotators = (None, []) if counted else read_annotators(tables, options)
     judged = label != MISSING
-    item = _items(pile, dict(zip(keys, columns, strict=True)), judged)
-    times = pile.column(TIMES).cast("int64").to_numpy() if counted else None
+    item = _items(tables, dict(zip(keys, columns, strict=True)), judged)
+    times = tables.column(TIMES).cast("int64").to_numpy() if counted else None
     if times is not None:
-        _refuse_counts_given_twice(pile, item, labels.codes)
+        _refuse_counts_given_twice(tables, item, labels.codes)
         judged &= times > 0
     for row in np.flatnonzero(judged & (annotator == 0))[:1] if annotators[:1] == [""] else ():
-        raise pile.error(int(row), "this judgment has no annotator; fill the cell in")
+        raise tables.error(int(row), "this judgment has no annotator; fill the cell in")
     rows = np.arange(len(label), dtype=np.int32)
     if not judged.any():
-        raise InputError("there are no judgments: no label is filled in", pile.name)
-    warnings = [] if annotator is None else check_owners(pile, reading, item, annotator, annotators)
-    judgments = Judgments(item, label, annotator, times, rows, annotators, scheme, pile, keys, warnings=warnings)
-    if not judged.all() or not all(len(part.table) for part in pile.parts):
+        raise InputError("there are no judgments: no label is filled in", tables.name)
+    warnings = [] if annotator is None else check_owners(tables, options, item, annotator, annotators)
+    judgments = Judgments(item, label, annotator, times, rows, annotators, scheme, tables, keys, warnings=warnings)
+    if not judged.all() or not all(len(part.table) for part in tables.parts):
         judgments = judgments.take(judged)
     if idle := [name for name in sorted(set(annotators) - set(judgments.annotators)) if name]:
         notes.remark(f"No label is filled in by {listed(idle)}.")
-    judgments = _without_duplicates(judgments, reading)
-    refuse_result_as_annotator(judgments, reading, "gold")
-    if not is_pairs:
+    judgments = _without_duplicates(judgments, options)
+    refuse_result_as_annotator(judgments, options, "gold")
+    judgments = replace(judgments, label_column=options.label or "label")
+    return _checked_pairs(judgments) if keys == PAIR and not counted else judgments
+
+
+def refuse_standoff(parts: Sequence[InputTable]) -> None:
+    if any(part.standoff for part in parts):
+        raise UsageError("ANA/ANT files go only with tables of answers, which have no label, and no --layout")
+
+
+def _checked_pairs(judgments: Judgments) -> Judgments:
+    """Labels on links say nothing of what else the annotators chose: the relation, or the antecedent itself."""
+    assert judgments.annotator is not None
+    tables, label = judgments.tables, column_key(judgments.label_column)
+    if label != "relation" and all(part.find("relation") for part in tables.parts):
+        relation = judgments.groups("relation")
+        stated = np.delete(np.arange(len(judgments.item)), relation.rows_with(""))
+        if len(stated) and not follows(relation.codes[stated], judgments.item[stated]):
+            remedy = "compare them with --label relation, or add it to the item: --item anaphor --item antecedent"
+            cause = f"the annotators give one pair different relations; {remedy} --item relation"
+            raise InputError(cause, tables.name)
+    answers = combine([judgments.groups("anaphor").codes, judgments.annotator])
+    if answers.max() + 1 < judgments.total or follows(judgments.item, judgments.groups("anaphor").codes):
         return judgments
-    return as_pairs(replace(judgments, keys=PAIR), declared=bool(reading.labels or reading.order))
+    warning = (
+        "The item is an anaphor with its antecedent, so labels are compared only where the antecedent is the "
+        "same. If the annotators chose it, say --item anaphor."
+    )
+    return replace(judgments, warnings=[*judgments.warnings, warning])
 
 
-def _items(pile: Pile, columns: dict[str, Coded], judged: np.ndarray) -> Codes:
+def _items(tables: JoinedTables, columns: dict[str, Coded], judged: np.ndarray) -> Codes:
     for key, column in columns.items():
         empty = column.rows_with("")
         for row in empty[judged[empty]][:1] if key != "antecedent" else ():
-            raise pile.error(int(row), f"this judgment's {key} is empty; fill the cell in")
+            raise tables.error(int(row), f"this judgment's {key} is empty; fill the cell in")
     return combine([column.codes for column in columns.values()])
 
 
-def _refuse_counts_given_twice(pile: Pile, item: Codes, label: Codes) -> None:
+def _refuse_counts_given_twice(tables: JoinedTables, item: Codes, label: Codes) -> None:
     for later, earlier in zip(*_repeats(item, label), strict=True):
-        cause = f"this item has its counts already ({pile.place(earlier)})"
-        raise pile.error(later, f"{cause}; if it is another item, name the columns that tell so with --item")
+        cause = f"this item has its counts already ({tables.place(earlier)})"
+        raise tables.error(later, f"{cause}; if it is another item, name the columns that tell so with --item")
 
 
 def _repeats(item: Codes, other: Codes) -> tuple[Codes, Codes]:
@@ -81,7 +110,7 @@ def _repeats(item: Codes, other: Codes) -> tuple[Codes, Codes]:
     return order[again + 1], order[again]
 
 
-def _without_duplicates(judgments: Judgments, reading: Reading) -> Judgments:
+def _without_duplicates(judgments: Judgments, options: ReadOptions) -> Judgments:
     """One judgment for each annotator and item."""
     if judgments.annotator is None:
         return judgments
@@ -89,23 +118,23 @@ def _without_duplicates(judgments: Judgments, reading: Reading) -> Judgments:
     if not len(later):
         return judgments
     differing = judgments.label[later] != judgments.label[earlier]
-    if differing.any() and reading.duplicates == "error":
+    if differing.any() and options.duplicates == "error":
         at = np.argmin(np.where(differing, later, len(judgments.item)))
-        raise _contradiction(judgments, int(later[at]), int(earlier[at]), reading)
+        raise _contradiction(judgments, int(later[at]), int(earlier[at]), options)
     notes.count("identical rows dropped", int((~differing).sum()))
-    notes.count(f"contradicting rows dropped, keeping the {reading.duplicates}", int(differing.sum()))
+    notes.count(f"contradicting rows dropped, keeping the {options.duplicates}", int(differing.sum()))
     return judgments.take(
-        np.delete(np.arange(len(judgments.item)), earlier if reading.duplicates == "last" else later)
+        np.delete(np.arange(len(judgments.item)), earlier if options.duplicates == "last" else later)
     )
 
 
-def _contradiction(judgments: Judgments, later: int, earlier: int, reading: Reading) -> InputError:
+def _contradiction(judgments: Judgments, later: int, earlier: int, options: ReadOptions) -> InputError:
     assert judgments.annotator is not None
-    pile, row = judgments.pile, int(judgments.row[later])
-    item = " ".join(pile.column(key)[row].as_py().strip() for key in judgments.keys)
+    tables, row = judgments.tables, int(judgments.row[later])
+    item = " ".join(tables.column(key)[row].as_py().strip() for key in judgments.keys)
     who = judgments.annotators[judgments.annotator[later]]
     now, before = (judgments.scheme.names[judgments.label[at]] for at in (later, earlier))
-    cause = f"annotator {who} labels item {item} {now!r}, but {before!r} in {pile.place(judgments.row[earlier])}"
+    cause = f"annotator {who} labels item {item} {now!r}, but {before!r} in {tables.place(judgments.row[earlier])}"
     remedy = "keep one with --duplicates first or last, or tell the items apart with --item"
-    remedy += remedy_for_two_answers(pile, reading, (int(judgments.row[earlier]), row))
-    return pile.error(row, f"{cause}; {remedy}")
+    remedy += remedy_for_two_answers(tables, options, (int(judgments.row[earlier]), row))
+    return tables.error(row, f"{cause}; {remedy}")

@@ -12,7 +12,7 @@ from .. import notes
 from ..errors import InputError, UsageError, place
 from ..tables.cells import FULL_WIDTH, AmbiguousNumber, parse_each, parse_number, parse_numbers, stored_text
 from .coding import Coded, Codes, natural_order
-from .settings import Reading
+from .settings import ReadOptions
 
 SET_SEPARATOR = "|"
 MISSING = -1
@@ -77,7 +77,7 @@ def members(text: str) -> list[str]:
 
 
 def read_labels(
-    column: Coded, reading: Reading, fault: Fault, *, decimal_comma: bool = False
+    column: Coded, options: ReadOptions, fault: Fault, *, decimal_comma: bool = False
 ) -> tuple[Codes, Scheme]:
     """Each row's category, or `MISSING`. `fault` makes the error about a row."""
     times = column.times()
@@ -86,27 +86,27 @@ def read_labels(
     def refuse(text: str, cause: str) -> InputError:
         return fault(int(column.rows_with(text)[0]), cause)
 
-    spelling = Spelling(reading.case_sensitive, decimal_comma)
+    spelling = Spelling(options.case_sensitive, decimal_comma)
     try:
-        _check_numbers([member for text in texts for member in members(text)], reading, decimal_comma)
+        _check_numbers([member for text in texts for member in members(text)], options, decimal_comma)
     except AmbiguousNumber as ambiguity:
         holder = next(text for text in texts if ambiguity.text in members(text))
         raise refuse(holder, f"label {ambiguity}") from None
     keys = {text: frozenset(map(spelling.key, members(text))) for text in texts}
-    declared = _declared(reading, spelling)
-    missing = _missing(keys, declared, reading, spelling, refuse)
-    if not declared and "" not in reading.missing:
+    declared = _declared(options, spelling)
+    missing = _missing(keys, declared, options, spelling, refuse)
+    if not declared and "" not in options.missing:
         _refuse_marks({text: times[text] for text in texts if text not in missing}, spelling, refuse)
     for text in sorted(missing):
         notes.count(f"labels {text!r} read as missing" if text else "empty labels skipped", times[text])
     used = {text: times[text] for text in texts if text not in missing}
     for text in used if declared else ():
         if not keys[text] <= declared.keys():
-            flag = "--order" if reading.order else "--labels"
+            flag = "--order" if options.order else "--labels"
             raise refuse(text, f"label {text!r} is not in {flag}; add it there, or skip it with --missing")
-    spelling = Spelling(reading.case_sensitive, decimal_comma, {**_usual(used, spelling), **declared})
+    spelling = Spelling(options.case_sensitive, decimal_comma, {**_usual(used, spelling), **declared})
     named = {text: spelling.name(text) for text in used}
-    scheme = _scheme({*named.values(), *declared.values()}, list(declared.values()), reading, spelling)
+    scheme = _scheme({*named.values(), *declared.values()}, list(declared.values()), options, spelling)
     if not declared:
         _remark_on_rare_labels(named, used, refuse)
     codes = {name: code for code, name in enumerate(scheme.names)}
@@ -129,21 +129,21 @@ def _remark_on_rare_labels(
         notes.remark(f"Rare labels, which may be typing errors: {shown}. --labels lists the right ones.")
 
 
-def _check_numbers(labels: list[str], reading: Reading, decimal_comma: bool) -> None:
+def _check_numbers(labels: list[str], options: ReadOptions, decimal_comma: bool) -> None:
     """Among words, `1.100` is a code, and whether its point marks thousands does not matter."""
     numbers = parse_each(labels, decimal_comma=decimal_comma)
     words = {label.casefold() for label, number in zip(labels, numbers, strict=True) if number is None}
-    if words <= {"", *_MISSING_AMONG_NUMBERS, *map(str.casefold, reading.missing)}:
+    if words <= {"", *_MISSING_AMONG_NUMBERS, *map(str.casefold, options.missing)}:
         parse_numbers(labels, decimal_comma=decimal_comma)
 
 
-def _declared(reading: Reading, spelling: Spelling) -> dict[Key, str]:
+def _declared(options: ReadOptions, spelling: Spelling) -> dict[Key, str]:
     """The labels of `--order`, or else of `--labels`, by key."""
     try:
-        labels, order = ({spelling.key(n): n.strip() for n in given} for given in (reading.labels, reading.order))
+        labels, order = ({spelling.key(n): n.strip() for n in given} for given in (options.labels, options.order))
     except ValueError as ambiguity:
         raise UsageError(f"label {ambiguity}") from None
-    if len(order) < len(reading.order):
+    if len(order) < len(options.order):
         raise UsageError("--order names a label twice")
     if labels and order and labels.keys() != order.keys():
         raise UsageError("--labels and --order name different labels; --order alone is enough")
@@ -153,17 +153,17 @@ def _declared(reading: Reading, spelling: Spelling) -> dict[Key, str]:
 def _missing(
     keys: Mapping[str, frozenset[Key]],
     declared: Mapping[Key, str],
-    reading: Reading,
+    options: ReadOptions,
     spelling: Spelling,
     refuse: Callable[[str, str], InputError],
 ) -> set[str]:
     """The texts that stand for no judgment."""
     try:
-        given = {frozenset([spelling.key(text)]) for text in ("", *reading.missing)}
+        given = {frozenset([spelling.key(text)]) for text in ("", *options.missing)}
     except ValueError as ambiguity:
         raise UsageError(f"--missing {ambiguity}") from None
     missing = {text for text in keys if keys[text] in given}
-    if "" in reading.missing:
+    if "" in options.missing:
         return missing
     rest = [text for text in keys if text not in missing]
     marks = [t for t in rest if t.casefold() in _MISSING_AMONG_NUMBERS and not keys[t] <= declared.keys()]
@@ -240,8 +240,8 @@ def remark_on_merging(what: str, groups: Iterable[Iterable[str]], *, words: bool
         notes.remark(f"Spellings of {what} were merged ({shown}){remedy}.")
 
 
-def _scheme(found: set[str], declared: Sequence[str], reading: Reading, spelling: Spelling) -> Scheme:
-    if reading.order and len(found) == len(declared):
+def _scheme(found: set[str], declared: Sequence[str], options: ReadOptions, spelling: Spelling) -> Scheme:
+    if options.order and len(found) == len(declared):
         return Scheme(declared, range(1, len(declared) + 1), spelling)
     numbers = {name: key for name in found if isinstance(key := spelling.key(name), float)}
     if len(numbers) == len(found):

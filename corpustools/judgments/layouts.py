@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence, Sized
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -18,11 +19,10 @@ from ..tables.summaries import MEANS, SUMS, rounding, without_summaries
 from ..tables.table import Table, is_plain
 from .coding import Codes, Floats, encode
 from .labels import Spelling
-from .pile import Part, Pile, listed
+from .pile import TIMES, InputTable, JoinedTables, listed
 from .results import names_a_result
-from .settings import Reading
+from .settings import ReadOptions
 
-TIMES = "number of judgments"
 VOTE_COLUMNS = ("selected", "best", "workers")
 
 _ENOUGH_ROWS = 8
@@ -49,33 +49,35 @@ _LABELS_IF_COUNTED = {
 }
 
 
-def from_long(part: Part, keys: Sequence[str], kept: Sequence[str], reading: Reading) -> Part:
-    label = part.find(reading.label or "label")
+def from_long(part: InputTable, keys: Sequence[str], kept: Sequence[str], options: ReadOptions) -> InputTable:
+    label = part.find(options.label or "label")
     is_plain_column = label and is_plain(part.table.data[label].type)
-    return _without_totals(part, keys, [label], reading) if label and is_plain_column else part
+    return _without_totals(part, keys, [label], options) if label and is_plain_column else part
 
 
-def from_wide(part: Part, keys: Sequence[str], kept: Sequence[str], reading: Reading) -> Part:
+def from_wide(part: InputTable, keys: Sequence[str], kept: Sequence[str], options: ReadOptions) -> InputTable:
     """Each column that is not the item's, nor among `kept`, is an annotator's."""
-    if reading.annotators:
-        if not (columns := [found for name in reading.annotators if (found := part.table.find(name))]):
+    if options.annotators:
+        if not (columns := [found for name in options.annotators if (found := part.table.find(name))]):
             raise InputError(f"no column is one of --annotators: {listed(part.table.columns)}", part.table.name)
-        part = _without_totals(part, keys, columns, reading)
+        part = _without_totals(part, keys, columns, options)
     else:
-        part, columns = _annotators_columns(part, keys, kept, reading)
+        part, columns = _annotators_columns(part, keys, kept, options)
     notes.remark(f"Columns read as annotators: {listed(columns)}.")
     cells = [chunk for name in columns for chunk in part.table.text(name).chunks]
-    return _stacked(
-        part, columns, {"annotator": _repeated(columns, part), "label": pa.chunked_array(cells, pa.string())}
-    )
+    labels = pa.chunked_array(cells, pa.string())
+    if any(JoinedTables([part]).has_numbers(name) for name in columns):
+        with suppress(pa.ArrowInvalid):  # integers stay integers
+            labels = pc.if_else(pc.equal(labels, ""), None, labels).cast(pa.int64())
+    return _stacked(part, columns, {"annotator": _repeated(columns, part), "label": labels})
 
 
 def _annotators_columns(
-    part: Part, keys: Sequence[str], kept: Sequence[str], reading: Reading
-) -> tuple[Part, list[str]]:
+    part: InputTable, keys: Sequence[str], kept: Sequence[str], options: ReadOptions
+) -> tuple[InputTable, list[str]]:
     results = {column_key(name) for name in part.table.columns if names_a_result(name, "gold|mode|median")}
     columns = _value_columns(part, keys, kept, _DESCRIPTIONS | results)
-    part = _without_totals(part, keys, columns, reading)
+    part = _without_totals(part, keys, columns, options)
     foreign = _with_other_labels(part.table, columns)
     if summaries := _summaries(part.table, columns, foreign):
         notes.remark(f"Columns that hold each row's sum or mean, and are no annotators: {listed(summaries)}.")
@@ -88,24 +90,26 @@ def _annotators_columns(
     return part, columns
 
 
-def check_annotators_found(pile: Pile, reading: Reading) -> None:
+def check_annotators_found(tables: JoinedTables, options: ReadOptions) -> None:
     """Each of `--annotators` must be a column of one wide table at least."""
-    if reading.layout == "wide" and reading.annotators:
-        found = set(map(column_key, pc.unique(pile.column("annotator")).to_pylist()))
-        for name in (name for name in reading.annotators if column_key(name) not in found):
-            raise InputError(f"--annotators names {name!r}, and no column is called so", pile.name)
+    if options.layout == "wide" and options.annotators:
+        found = set(map(column_key, pc.unique(tables.column("annotator")).to_pylist()))
+        for name in (name for name in options.annotators if column_key(name) not in found):
+            raise InputError(f"--annotators names {name!r}, and no column is called so", tables.name)
 
 
-def _without_totals(part: Part, keys: Sequence[str], columns: Sequence[str], reading: Reading) -> Part:
+def _without_totals(
+    part: InputTable, keys: Sequence[str], columns: Sequence[str], options: ReadOptions
+) -> InputTable:
     own = [found for key in keys if (found := part.find(key))]
-    return replace(part, table=without_summaries(part.table, own, columns, reading.totals)) if own else part
+    return replace(part, table=without_summaries(part.table, own, columns, options.totals)) if own else part
 
 
-def from_counts(part: Part, keys: Sequence[str], kept: Sequence[str], reading: Reading) -> Part:
+def from_counts(part: InputTable, keys: Sequence[str], kept: Sequence[str], options: ReadOptions) -> InputTable:
     """Each column that is not the item's, nor among `kept`, counts the judgments with one label."""
     named = {part.find(name) for name in (*keys, *kept)}
     filled = [name for name in part.table.columns if name not in named and _holds_numbers(part.table, name)]
-    part = _without_totals(part, keys, [name for name in filled if column_key(name) not in _NUMBERING], reading)
+    part = _without_totals(part, keys, [name for name in filled if column_key(name) not in _NUMBERING], options)
     counted = {column_key(name) for name in part.table.columns if "".join(part.table.strings(name)).isdecimal()}
     columns = _value_columns(part, keys, kept, _DESCRIPTIONS - (counted & _LABELS_IF_COUNTED))
     counts = {name: _whole_numbers(part.table, name) for name in columns}
@@ -126,7 +130,7 @@ def _holds_numbers(table: Table, column: str) -> bool:
 AS_LONG = {"long": from_long, "wide": from_wide, "counts": from_counts}
 
 
-def from_votes(part: Part) -> Part:
+def from_votes(part: InputTable) -> InputTable:
     """The bridging paper's three classes: not selected, selected, and selected as the most essential."""
     table = part.table
     selected, best, workers = (_whole_numbers(table, name) for name in VOTE_COLUMNS)
@@ -139,7 +143,9 @@ def from_votes(part: Part) -> Part:
     return _stacked(part, VOTE_COLUMNS, {"label": _repeated(["0", "1", "2"], part), TIMES: times})
 
 
-def _value_columns(part: Part, keys: Sequence[str], kept: Sequence[str], descriptions: set[str]) -> list[str]:
+def _value_columns(
+    part: InputTable, keys: Sequence[str], kept: Sequence[str], descriptions: set[str]
+) -> list[str]:
     if part.table.find("annotator") and part.table.find("label"):
         raise InputError("this table has an annotator and a label column; leave --layout out", part.table.name)
     for key in keys:
@@ -226,11 +232,11 @@ def _whole_numbers(table: Table, name: str) -> Codes:
     return numbers.astype(np.int64)
 
 
-def _repeated(names: Sequence[str], part: Part) -> pa.Array:
+def _repeated(names: Sequence[str], part: InputTable) -> pa.Array:
     return pc.take(pa.array(names, pa.string()), np.repeat(np.arange(len(names)), len(part.table)))
 
 
-def _stacked(part: Part, columns: Sequence[str], added: dict[str, Sized]) -> Part:
+def _stacked(part: InputTable, columns: Sequence[str], added: dict[str, Sized]) -> InputTable:
     """The table once for each of the `added` values of a row, without `columns`."""
     table = part.table
     copies = len(added["label"]) // max(len(table), 1)

@@ -10,9 +10,9 @@ import numpy as np
 from .. import notes
 from ..errors import InputError
 from ..tables import column_key, known_keys
-from .coding import Coded, Codes, combine, compact, encode
-from .pile import Pile, listed
-from .settings import Reading
+from .coding import Coded, Codes, combine, encode, follows
+from .pile import JoinedTables, listed
+from .settings import ReadOptions
 
 _NAMES_A_PERSON = re.compile(
     r"(.*(annotator|worker|coder|rater|judge|label+er|reviewer|participant|edby)|who|user|person|author|)"
@@ -24,42 +24,44 @@ _NO_PERSON = ("id", "no", "number", "text", *_WITHIN_AN_ITEM)
 _ANOTHER_NAME = "name their column with --annotator (or folder), or use --annotator-from"
 
 
-def check_owners(pile: Pile, reading: Reading, item: Codes, annotator: Codes, names: Sequence[str]) -> list[str]:
+def check_owners(
+    tables: JoinedTables, options: ReadOptions, item: Codes, annotator: Codes, names: Sequence[str]
+) -> list[str]:
     """The warnings, unless it is an error. `item` and `annotator` have a code for each row."""
-    owners = [part.owner(reading) for part in pile.parts]
-    is_guess = not (reading.annotator or reading.annotator_from) and any(owners)
+    owners = [part.owner(options) for part in tables.parts]
+    is_guess = not (options.annotator or options.annotator_from) and any(owners)
     if is_guess:
-        _refuse_annotator_column(pile, reading, item, annotator)
+        _refuse_annotator_column(tables, options, item, annotator)
     if len(names) == 1 and all(owners):
         cause = f"there is only one annotator, {names[0]}, as named by the file"
-        raise InputError(f"{cause}; give each one's file, {_ANOTHER_NAME}", pile.name)
+        raise InputError(f"{cause}; give each one's file, {_ANOTHER_NAME}", tables.name)
     if not is_guess:
         return []
     stems = sorted(set(filter(None, owners)))
     notes.remark(f"Annotators named after their files: {listed(stems)}.")
-    return [*islice(_namesakes(pile, item, annotator, owners), 1), *islice(_copies(stems), 1)]
+    return [*islice(_namesakes(tables, item, annotator, owners), 1), *islice(_copies(stems), 1)]
 
 
-def remedy_for_two_answers(pile: Pile, reading: Reading, rows: tuple[int, int]) -> str:
+def remedy_for_two_answers(tables: JoinedTables, options: ReadOptions, rows: tuple[int, int]) -> str:
     """What else to try where one annotator seems to answer an item twice."""
-    first, second = map(pile.part_of, rows)
-    if reading.annotator or not first.owner(reading):
+    first, second = map(tables.part_of, rows)
+    if options.annotator or not first.owner(options):
         return ""
     if first.folder != second.folder:
         return "; if each folder is an annotator's, say --annotator folder"
     return f"; if these are two annotators, {_ANOTHER_NAME}"
 
 
-def _refuse_annotator_column(pile: Pile, reading: Reading, item: Codes, annotator: Codes) -> None:
+def _refuse_annotator_column(tables: JoinedTables, options: ReadOptions, item: Codes, annotator: Codes) -> None:
     """A column that says who judged, under a name that is not known as the annotator's."""
-    unnamed = [part.table for part in pile.parts if part.owner(reading)]
-    used = {*known_keys(), *map(column_key, (*reading.item, reading.label or "label", *_NO_PERSON))}
+    unnamed = [part.table for part in tables.parts if part.owner(options)]
+    used = {*known_keys(), *map(column_key, (*options.item, options.label or "label", *_NO_PERSON))}
     spare = dict.fromkeys(name for table in unnamed for name in table.columns if column_key(name) not in used)
     if not (spare and len(item)):
         return
-    places = _places(pile, item)
+    places = _places(tables, item)
     for name in spare:
-        column = encode(pile.optional(name))
+        column = encode(tables.optional(name))
         filled = np.delete(np.arange(len(item)), column.rows_with(""))
         is_person = _NAMES_A_PERSON.fullmatch(column_key(name)) and len(filled)
         if _tells_apart(column, places) or (
@@ -72,17 +74,13 @@ def _refuse_annotator_column(pile: Pile, reading: Reading, item: Codes, annotato
 
 def _says_no_more(cells: Codes, item: Codes, annotator: Codes) -> bool:
     """Whether the cell follows from the item, as a tweet's user does, or is the file's name in other words."""
-    return _follows(cells, item) or (_follows(cells, annotator) and _follows(annotator, cells))
+    return follows(cells, item) or (follows(cells, annotator) and follows(annotator, cells))
 
 
-def _follows(cells: Codes, source: Codes) -> bool:
-    return _distinct(source, cells) == len(compact(source)[1])
-
-
-def _places(pile: Pile, item: Codes) -> Codes:
+def _places(tables: JoinedTables, item: Codes) -> Codes:
     """A code for each row, which comes only once in a file that is one annotator's."""
-    within = [encode(pile.optional(name)).codes for name in _WITHIN_AN_ITEM if pile.has(name)]
-    return combine([item, pile.part_numbers, *within])
+    within = [encode(tables.optional(name)).codes for name in _WITHIN_AN_ITEM if tables.has(name)]
+    return combine([item, tables.part_numbers, *within])
 
 
 def _tells_apart(column: Coded, places: Codes) -> bool:
@@ -96,10 +94,10 @@ def _distinct(first: Codes, second: Codes) -> int:
     return int(combine([first, second]).max()) + 1
 
 
-def _namesakes(pile: Pile, item: Codes, annotator: Codes, owners: Sequence[str | None]) -> Iterator[str]:
+def _namesakes(tables: JoinedTables, item: Codes, annotator: Codes, owners: Sequence[str | None]) -> Iterator[str]:
     """Files of one name are one annotator's, which is right for `week1/a` and `week2/a` if the items are new."""
     files = defaultdict(list)
-    for part, owner, rows in zip(pile.parts, owners, pile.slices, strict=True):
+    for part, owner, rows in zip(tables.parts, owners, tables.slices, strict=True):
         if owner and len(part.table):
             files[annotator[rows.start]].append((part.table.name, item[rows]))
     for (one, its), (other, others) in (two for own in files.values() for two in combinations(own, 2)):

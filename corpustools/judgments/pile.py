@@ -3,8 +3,8 @@
 import os
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
 from pathlib import Path
@@ -19,7 +19,11 @@ from ..tables.cells import stored_text
 from ..tables.table import Table
 from .coding import Codes
 from .labels import SET_SEPARATOR
-from .settings import Reading
+from .settings import ReadOptions
+
+PAIR = ("anaphor", "antecedent")
+TIMES = "number of judgments"
+"""The column in which counts of judgments stand, once they are in the long layout."""
 
 
 def listed(names: Sequence[str], most: int = 12) -> str:
@@ -30,8 +34,8 @@ def listed(names: Sequence[str], most: int = 12) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
-    """One table. `source` is `None` for one in memory, which is then known by its `number` from 1."""
+class InputTable:
+    """One table of judgments. `source` is `None` for one in memory, which is then known by its `number` from 1."""
 
     table: Table
     source: Source | None
@@ -67,34 +71,60 @@ class Part:
             return pa.chunked_array([sets], pa.string())
         return self.table.text(found)
 
+    def take(self, rows: Sequence[int] | Codes) -> "InputTable":
+        return replace(self, table=self.table.take(rows))
+
+    def with_columns(self, cells: Mapping[str, pa.Array | pa.ChunkedArray]) -> "InputTable":
+        """The table with these columns in place of those of the same names, or after the others."""
+        columns = dict(zip(self.table.columns, self.table.data.columns, strict=True))
+        columns |= {self.find(name) or name: column for name, column in cells.items()}
+        return replace(self, table=replace(self.table, data=pa.table(columns)))
+
     def constant(self, text: str) -> pa.ChunkedArray:
         return pa.chunked_array([pa.repeat(text, len(self.table))])
 
-    def owner(self, reading: Reading) -> str | None:
+    def owner(self, options: ReadOptions) -> str | None:
         """The annotator whose file this is, or `None` if a column says who judged each row."""
-        if reading.annotator:
-            if self.find(reading.annotator) or not self.has(reading.annotator):
+        if options.annotator:
+            if self.find(options.annotator) or not self.has(options.annotator):
                 return None
-            return self.stem if column_key(reading.annotator) == "file" else self.folder
-        if not reading.annotator_from:
+            return self.stem if column_key(options.annotator) == "file" else self.folder
+        if not options.annotator_from:
             return None if self.table.find("annotator") else self.stem
         path = Path(self.source.path if self.source else self.stem)
-        found = (re.search(reading.annotator_from, text) for text in (path.name, path.as_posix()))
+        found = (re.search(options.annotator_from, text) for text in (path.name, path.as_posix()))
         match = next(filter(None, found), None)
         if match and (name := next(filter(None, match.groups()), match[0])):
             return name.encode(errors="backslashreplace").decode()
-        raise InputError(f"--annotator-from {reading.annotator_from!r} finds no name here", self.table.name)
+        raise InputError(f"--annotator-from {options.annotator_from!r} finds no name here", self.table.name)
 
-    def annotators(self, reading: Reading) -> pa.ChunkedArray:
-        owner = self.owner(reading)
-        return self.column(reading.annotator or "annotator") if owner is None else self.constant(owner)
+    def annotators(self, options: ReadOptions) -> pa.ChunkedArray:
+        owner = self.owner(options)
+        return self.column(options.annotator or "annotator") if owner is None else self.constant(owner)
 
 
 @dataclass(frozen=True)
-class Pile:
-    """Rows are numbered through all the parts."""
+class JoinedTables:
+    """Several input tables as one, with their rows numbered through. The columns `keys` name an item."""
 
-    parts: Sequence[Part]
+    parts: Sequence[InputTable]
+    keys: Sequence[str] = ()
+
+    @property
+    def is_counted(self) -> bool:
+        """Whether the rows are counts of judgments, with no annotators."""
+        return TIMES in self.parts[0].table.columns
+
+    def has_numbers(self, name: str) -> bool:
+        """Whether a column is stored as numbers, as in a frame or in Parquet."""
+        types = (part.table.data[found].type if (found := part.find(name)) else pa.string() for part in self.parts)
+        return all(pa.types.is_integer(kind) or pa.types.is_floating(kind) for kind in types)
+
+    def with_rows(self) -> Iterator[tuple[InputTable, slice]]:
+        return zip(self.parts, self.slices, strict=True)
+
+    def annotator_of(self, row: int, options: ReadOptions) -> str:
+        return self.gather(lambda part: part.annotators(options))[row].as_py()
 
     @cached_property
     def _starts(self) -> list[int]:
@@ -110,7 +140,7 @@ class Pile:
         """For each row, the index of its part."""
         return np.repeat(np.arange(len(self.parts)), np.diff(self._starts))
 
-    def part_of(self, row: int) -> Part:
+    def part_of(self, row: int) -> InputTable:
         return self.parts[bisect_right(self._starts, row) - 1]
 
     @property
@@ -126,7 +156,7 @@ class Pile:
         """Whether any part has the column."""
         return any(part.has(name) for part in self.parts)
 
-    def gather(self, column: Callable[[Part], pa.ChunkedArray]) -> pa.ChunkedArray:
+    def gather(self, column: Callable[[InputTable], pa.ChunkedArray]) -> pa.ChunkedArray:
         return pa.chunked_array([chunk for part in self.parts for chunk in column(part).chunks], pa.string())
 
     def column(self, name: str, remedy: str = "") -> pa.ChunkedArray:

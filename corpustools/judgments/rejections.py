@@ -9,23 +9,23 @@ from .. import notes
 from ..errors import InputError
 from ..link.coverage import Candidate, describe, document_of, gaps
 from .coding import natural_order
-from .pile import Part, Pile
+from .pile import InputTable, JoinedTables
 
-Listing = Mapping[tuple[str, str], Part]
+Listing = Mapping[tuple[str, str], InputTable]
 """The table in which an answer stands, by anaphor and annotator."""
 
 _FEWEST_MISSED = 5
 
 
 @dataclass(frozen=True)
-class Silence:
+class Unlisted:
     """`tables` has those of each annotator who lists only what they accept.
 
     `accepting` are the anaphors with who accepted them. `anaphors` has the cells of each, and they are all the
     candidates if `complete`.
     """
 
-    tables: Mapping[str, Sequence[Part]]
+    tables: Mapping[str, Sequence[InputTable]]
     listing: Listing
     accepting: Sequence[tuple[str, str]]
     anaphors: Mapping[str, Mapping[str, str]]
@@ -40,7 +40,7 @@ class Silence:
             origin, unjudged = _origin_finder(own), set[str]()
             for gap, likely in self._gaps(name) if unlisted != "rejected" else ():
                 if unlisted is None:
-                    raise InputError(f"{name} lists {describe(gap, likely)}", Pile(own).name)
+                    raise InputError(f"{name} lists {describe(gap, likely)}", JoinedTables(own).name)
                 unjudged.update(candidate.anaphor for candidate in gap)
             notes.count(f"candidates left out as not judged by {name}", len(unjudged))
             for anaphor in self.anaphors:
@@ -92,7 +92,7 @@ class Silence:
         return [by_address, [anaphor for anaphor, who in self.accepting if who in busiest]]
 
 
-def _origin_finder(own: Sequence[Part]) -> Callable[[Sequence[Part]], dict[str, str]]:
+def _origin_finder(own: Sequence[InputTable]) -> Callable[[Sequence[InputTable]], dict[str, str]]:
     """Of an annotator's files, finds the one that is named, or else placed, like others' that have an anaphor."""
     named, placed = defaultdict(list), defaultdict(list)
     for part in own:
@@ -106,7 +106,7 @@ def _origin_finder(own: Sequence[Part]) -> Callable[[Sequence[Part]], dict[str, 
         found = {"file": {part.stem for part in fitting}, "folder": {part.folder for part in fitting}}
         return {column: values.pop() if len(values) == 1 else "" for column, values in found.items()}
 
-    def origin(others: Sequence[Part]) -> dict[str, str]:
+    def origin(others: Sequence[InputTable]) -> dict[str, str]:
         stems = frozenset(part.stem for part in others if part.stem in named)
         return cells(stems, frozenset(part.folder for part in others if part.folder in placed))
 

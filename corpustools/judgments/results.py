@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -12,8 +11,8 @@ from ..guard import pass_over
 from .coding import Codes, combine, encode
 from .judgments import Judgments
 from .labels import Spelling
-from .pile import Part, Pile, listed
-from .settings import Reading
+from .pile import InputTable, JoinedTables, listed
+from .settings import ReadOptions
 
 _RESULT = (
     "final|consensus|majority|adjudicat(ed|ion)|resolved|resolution|reconciled|curat(ed|ion)|agreed|aggregated?|"
@@ -32,15 +31,15 @@ def names_a_result(name: str, more: str = "") -> bool:
     return bool(re.fullmatch(f"({_PLAIN})*{word}({word}|{_PLAIN})*", re.sub(r"[\W_]+", "", name).casefold()))
 
 
-def chosen_parts(parts: Sequence[Part], reading: Reading) -> list[Part]:
+def chosen_parts(parts: Sequence[InputTable], options: ReadOptions) -> list[InputTable]:
     """The rows of `--annotators`; or else all tables but those that `aggregate` made from the others."""
-    if reading.annotators and reading.layout != "wide":
-        return _of_annotators(parts, reading)
+    if options.annotators and options.layout != "wide":
+        return _of_annotators(parts, options)
     results = [part for part in parts if any(columns <= set(part.table.columns) for columns in _AGGREGATED)]
     others = [part for part in parts if part not in results]
     if not (results and others):
         return list(parts)
-    if len(others) == 1 and reading.layout == "long" and (owner := others[0].owner(reading)):
+    if len(others) == 1 and options.layout == "long" and (owner := others[0].owner(options)):
         remedy = f"to measure {owner} against it, say --annotators {owner},{results[0].stem}"
         raise InputError(f"this is a result of aggregate, and no annotator; {remedy}", results[0].table.name)
     for source in (part.source for part in results if part.source):
@@ -50,19 +49,21 @@ def chosen_parts(parts: Sequence[Part], reading: Reading) -> list[Part]:
     return others
 
 
-def _of_annotators(parts: Sequence[Part], reading: Reading) -> list[Part]:
-    key = Spelling(reading.case_sensitive).id_key
-    wanted, found, chosen = set(map(key, reading.annotators)), set[str](), []
+def _of_annotators(parts: Sequence[InputTable], options: ReadOptions) -> list[InputTable]:
+    key = Spelling(options.case_sensitive).id_key
+    wanted, found, chosen = set(map(key, options.annotators)), set[str](), []
     for part in parts:
-        column = encode(part.annotators(reading))
-        names = [part.owner(reading) or ""] if not len(part.table) else column.texts.to_pylist()
+        column = encode(part.annotators(options))
+        names = [part.owner(options) or ""] if not len(part.table) else column.texts.to_pylist()
         found.update(names)
         is_wanted = np.array([key(name) in wanted for name in names])
         notes.count("rows left out by --annotators", int((~is_wanted[column.codes]).sum()))
         if is_wanted.any():
-            chosen.append(replace(part, table=part.table.take(np.flatnonzero(is_wanted[column.codes]))))
-    for name in (name for name in reading.annotators if key(name) not in set(map(key, found))):
-        raise InputError(f"--annotators names {name!r}, who is none of {listed(sorted(found))}", Pile(parts).name)
+            chosen.append(part.take(np.flatnonzero(is_wanted[column.codes])))
+    for name in (name for name in options.annotators if key(name) not in set(map(key, found))):
+        raise InputError(
+            f"--annotators names {name!r}, who is none of {listed(sorted(found))}", JoinedTables(parts).name
+        )
     return chosen
 
 
@@ -71,18 +72,18 @@ def hints_at_a_result(name: str) -> bool:
     return bool(re.search(f"{_RESULT}|adjudicator|gold|^(mv|gt)$", name.casefold()))
 
 
-def refuse_result_as_annotator(judgments: Judgments, reading: Reading, more: str = "") -> None:
+def refuse_result_as_annotator(judgments: Judgments, options: ReadOptions, more: str = "") -> None:
     """Beside one annotator a result is what they are measured against; beside more, it may be made from theirs.
 
     It is known by its name, in which `more` are further words; or by never going against the others' majority.
     """
     names = judgments.annotators
-    if reading.annotators or judgments.annotator is None or len(names) < 3:
+    if options.annotators or judgments.annotator is None or len(names) < 3:
         return
 
     def refuse(name: str, cause: str) -> InputError:
         example = _example([other for other in names if other != name])
-        return InputError(f"{name!r} {cause}; say who counts, as in --annotators {example}", judgments.pile.name)
+        return InputError(f"{name!r} {cause}; say who counts, as in --annotators {example}", judgments.tables.name)
 
     if sum(not names_a_result(name, more) for name in names) > 1:
         for name in (name for name in names if names_a_result(name, more)):
@@ -91,7 +92,7 @@ def refuse_result_as_annotator(judgments: Judgments, reading: Reading, more: str
     stems = {re.sub(r"\d+|\b\w$|(?<=_)\w$", "", name) for name in names}
     if len(suspects) > len(names) - 2:
         return
-    if reading.layout == "wide" and len(stems) > 1:  # the last column, unless they are a, b, c or r1, r2, r3
+    if options.layout == "wide" and len(stems) > 1:  # the last column, unless they are a, b, c or r1, r2, r3
         suspects.setdefault(int(judgments.annotator[judgments.row.argmax()]), _FEWEST_DISSENTS)
     if suspects:
         sizes, dissents = np.bincount(judgments.annotator), _dissents(judgments)

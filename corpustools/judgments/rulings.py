@@ -1,6 +1,7 @@
 """A table with the right label for some items: gold answers, or a manager's decisions."""
 
 from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,45 +12,52 @@ from ..corpus import Corpus, CorpusLike, as_corpus
 from ..corpus.passages import Passages, sentences_of
 from ..errors import InputError
 from ..link import links
-from ..model.address import NULL, is_address, normal_antecedent
+from ..link.links import Link
+from ..model.address import NULL, is_address
 from ..tables.sources import TableLike
-from .answers import NO_ANTECEDENT, answer_name
+from .answers import NO_ANTECEDENT, answer_label, chained, links_in, own_links
 from .coding import tidied
 from .ids import with_matched_ids
-from .judgments import Judgments, Kind
+from .judgments import Judgments
 from .labels import members
-from .pile import Part
-from .settings import Reading
+from .pile import InputTable
+from .settings import ReadOptions
 from .sources import read_parts
 
 
-class Rulings(NamedTuple):
+class Decisions(NamedTuple):
     """`labels` is by item number, in the judgments' spelling. `wording` gives the corpus's text at an address."""
 
     labels: dict[int, str]
     wording: dict[str, str]
 
 
-def read_rulings(
-    table: TableLike, judgments: Judgments, reading: Reading, what: str, corpus: CorpusLike | None
-) -> Rulings:
-    """The ruling stands in the column `decision`, else `gold`, else where a judgment's would.
+class Decided(NamedTuple):
+    """The label for each item, by the cells that name it; and the row, anaphor and antecedent of each link."""
 
-    `what` is for messages. `corpus` checks the antecedents that are ruled.
+    labels: dict[tuple[str, ...], str]
+    links: Sequence[tuple[int, str, str]] = ()
+
+
+def read_decisions(
+    table: TableLike,
+    judgments: Judgments,
+    options: ReadOptions,
+    read: Callable[[InputTable, str | None, Judgments, ReadOptions], Decided],
+    what: str,
+    corpus: CorpusLike | None,
+) -> Decisions:
+    """The right label for some items, from the column `decision`, else `gold`, else where a judgment's would be.
+
+    `read` is the task's way to read them, and `what` is for messages. `corpus` checks the antecedents.
     """
-    (part,) = read_parts([table], Reading(item=reading.item, base=reading.base, inclusive=reading.inclusive))
+    (part,) = read_parts([table], ReadOptions(item=options.item, base=options.base, inclusive=options.inclusive))
     if {"tie", "confidence"} <= set(part.table.columns) and not part.has("decision"):  # from aggregate
         decided = [row for row, tie in enumerate(part.table.strings("tie")) if tie.lower() not in ("true", "1")]
         notes.count(f"ties, which are no {what}", len(part.table) - len(decided))
-        part = replace(part, table=part.table.take(decided))
-    part = with_matched_ids([*judgments.pile.parts, part], judgments.keys, reading)[-1]
-    own = next((name for name in ("decision", "gold") if part.has(name)), None)
-    links_ruled: list[tuple[int, str, str]] = []
-    if judgments.kind is Kind.ANSWERS:
-        ruled, links_ruled = _answers(part, own)
-    else:
-        label = reading.label if reading.label and part.has(reading.label) else "label"
-        ruled = _labels(part, own or label, judgments, reading)
+        part = part.take(decided)
+    part = with_matched_ids([*judgments.tables.parts, part], judgments.keys, options)[-1]
+    ruled, links_ruled = read(part, next(filter(part.has, ("decision", "gold")), None), judgments, options)
     named = (tidied(judgments.item_column(key)).to_pylist() for key in judgments.keys)
     items = {key: item for item, key in enumerate(zip(*named, strict=True))}
     found = {items[key]: label for key, label in ruled.items() if key in items}
@@ -60,16 +68,16 @@ def read_rulings(
         )
     notes.count(f"{what} for items that nobody judged, left out", len(ruled) - len(found))
     if corpus is None:
-        return Rulings(found, {})
+        return Decisions(found, {})
     in_text = [link for link in links_ruled if is_address(link[2]) and _key(link[1]) in items]
-    return Rulings(found, _wording(part, in_text, as_corpus(corpus)) if in_text else {})
+    return Decisions(found, _wording(part, in_text, as_corpus(corpus)) if in_text else {})
 
 
 def _key(anaphor: str) -> tuple[str, ...]:
     return tuple(tidied(pa.array([anaphor])).to_pylist())
 
 
-def _wording(part: Part, ruled: list[tuple[int, str, str]], corpus: Corpus) -> dict[str, str]:
+def _wording(part: InputTable, ruled: list[tuple[int, str, str]], corpus: Corpus) -> dict[str, str]:
     rows, anaphors, antecedents = map(list, zip(*ruled, strict=True))
     with notes.collect_notes():  # the corpus was counted when the judgments were checked
         passages = Passages.find(corpus, sentences_of(anaphors + antecedents))
@@ -80,10 +88,12 @@ def _wording(part: Part, ruled: list[tuple[int, str, str]], corpus: Corpus) -> d
     return dict(zip(antecedents, texts, strict=True))
 
 
-def _labels(part: Part, column: str, judgments: Judgments, reading: Reading) -> dict[tuple[str, ...], str]:
+def decided_labels(part: InputTable, column: str | None, judgments: Judgments, options: ReadOptions) -> Decided:
+    """Decisions that are labels, in the judgments' spelling."""
+    column = column or (options.label if options.label and part.has(options.label) else "label")
     spelling = judgments.scheme.spelling
     known = frozenset().union(*judgments.scheme.sets)
-    missing = {spelling.word_key(text) for text in ("", *reading.missing)}
+    missing = {spelling.word_key(text) for text in ("", *options.missing)}
     # MTurk's own name for the item is as good as ours.
     keys = [
         "HITId" if key == "item" and not part.has(key) and part.has("HITId") else key for key in judgments.keys
@@ -99,7 +109,7 @@ def _labels(part: Part, column: str, judgments: Judgments, reading: Reading) -> 
         except ValueError as ambiguity:
             raise part.table.error(row, f"{column} {ambiguity}") from None
         if not known.issuperset(members(label)):
-            if reading.labels or reading.order:
+            if options.labels or options.order:
                 raise part.table.error(row, f"{column} {text!r} is not in --labels or --order")
             if column == "decision" and not (judgments.scheme.values and isinstance(spelling.key(label), float)):
                 remedy = f"mend it, say --missing {text!r} to leave the item open, or list all labels in --labels"
@@ -107,31 +117,36 @@ def _labels(part: Part, column: str, judgments: Judgments, reading: Reading) -> 
             notes.remark(f"No annotator used the label {label!r}, which {part.table.name} has.")
         if ruled.setdefault(tuple(key), label) != label:
             raise part.table.error(row, f"item {' '.join(key)} is {label!r} here, but {ruled[tuple(key)]!r} above")
-    return ruled
+    return Decided(ruled)
 
 
-def _answers(part: Part, column: str | None) -> tuple[dict[tuple[str, ...], str], list[tuple[int, str, str]]]:
-    """Each anaphor's answer, and each row's links.
-
-    In a column of its own, an empty cell is no ruling; in a links table it is an anaphor with no antecedent.
-    """
+def decided_links(part: InputTable, column: str | None, judgments: Judgments) -> Decided:
+    """Decisions that are links. An empty `decision` is none, but an empty `antecedent` is one."""
     table = part.table
     cells = table.strings(column or table.require("antecedent", "or add a column 'decision'"))
-    ruled: defaultdict[str, set[str]] = defaultdict(set)
+    in_rows = [] if column else own_links(table)
+    relations = {link.relation for label in judgments.scheme.names for link in links_in(label)} - {""}
+    ruled: defaultdict[str, set[Link]] = defaultdict(set)
     by_row = []
     for row, (anaphor, cell) in enumerate(zip(links.anaphors(table), cells, strict=True)):
         if column and not cell:
             notes.count(f"rows with no {column} skipped")
             continue
         try:
-            antecedents = {
-                "" if member.lower() == NO_ANTECEDENT.lower() else normal_antecedent(member)
-                for member in members(cell)
-            }
+            given = links_in(cell) if column else [in_rows[row]]
         except ValueError as error:
             raise table.error(row, f"{error}; a ruling is an address, {NULL} or {NO_ANTECEDENT}") from None
-        ruled[anaphor] |= antecedents
-        by_row += [(row, anaphor, antecedent) for antecedent in sorted(antecedents)]
-        if NULL in ruled[anaphor] and len(ruled[anaphor]) > 1:
+        for link in given:
+            if not relations:
+                link = Link("", link.antecedent)
+            elif not link.relation and link.antecedent != NULL:
+                if len(relations) > 1:
+                    example = f"{link.antecedent or NO_ANTECEDENT} as {min(relations)}"
+                    raise table.error(row, f"the annotators give several relations; say which, as in {example!r}")
+                link = link._replace(relation=min(relations))
+            ruled[anaphor].add(link)
+            by_row.append((row, anaphor, link.antecedent))
+        if len(ruled[anaphor]) > 1 and any(link.antecedent == NULL for link in ruled[anaphor]):
             raise table.error(row, f"{anaphor} is both rejected and accepted")
-    return {_key(anaphor): answer_name(found) for anaphor, found in ruled.items()}, by_row
+    answers = ruled if column else chained(ruled)[0]
+    return Decided({_key(anaphor): answer_label(own) for anaphor, own in answers.items()}, by_row)

@@ -1,8 +1,9 @@
 """How to read judgments: the options that `agree` and `aggregate` share."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+from typing import Any
 
 from ..errors import UsageError
 from ..link.coverage import check_reading
@@ -23,7 +24,7 @@ def names(given: Names) -> tuple[str, ...]:
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadOptions:
     """Each field is the flag of the same name."""
 
     layout: str = "long"
@@ -42,6 +43,14 @@ class Reading:
     unlisted: str | None = None
     base: int = 0
     inclusive: bool = False
+    skip_bad: bool = False
+
+    @classmethod
+    def of(cls, arguments: Mapping[str, Any]) -> "ReadOptions":
+        """From a public function's arguments, where one name may stand for a list of one."""
+        given = {field.name: (field.default, arguments[field.name]) for field in fields(cls)}
+        values: dict[str, Any] = {name: names(own) if usual == () else own for name, (usual, own) in given.items()}
+        return cls(**values)
 
     def __post_init__(self) -> None:
         if self.layout not in LAYOUTS:

@@ -14,8 +14,8 @@ from .coding import encode, natural_order
 from .exports import TEXT_LENGTH
 from .labels import MISSING, read_labels
 from .owners import check_owners
-from .pile import Pile
-from .settings import Reading
+from .pile import JoinedTables
+from .settings import ReadOptions
 
 Stretch = tuple[int, int]
 Marks = Mapping[str, Sequence[Stretch]]
@@ -34,33 +34,33 @@ class MarkedText:
 
 
 def read_marked_texts(
-    pile: Pile, reading: Reading, extent: Stretch | None, lengths: Mapping[str, int] | None
+    tables: JoinedTables, options: ReadOptions, extent: Stretch | None, lengths: Mapping[str, int] | None
 ) -> list[MarkedText]:
     """In the order of their names. `lengths` are a corpus's documents'."""
-    docs = _documents(pile, reading)
-    extents = _extents(pile, docs, extent, lengths)
-    codes, annotators = read_annotators(pile, reading)
+    docs = _documents(tables, options)
+    extents = _extents(tables, docs, extent, lengths)
+    codes, annotators = read_annotators(tables, options)
     texts = encode(pa.chunked_array([docs], pa.string()))
-    for warning in check_owners(pile, reading, texts.codes, codes, annotators):
+    for warning in check_owners(tables, options, texts.codes, codes, annotators):
         notes.remark(f"Warning: {warning}")
     found: dict[str, dict[str, defaultdict[str, set[Stretch]]]] = {doc: {} for doc in docs}
     for row, (doc, code, span, label) in enumerate(
-        zip(docs, codes, _spans(pile), _labels(pile, reading), strict=True)
+        zip(docs, codes, _spans(tables), _labels(tables, options), strict=True)
     ):
         if not annotators[code]:
-            raise pile.error(row, "this span has no annotator; fill the cell in")
+            raise tables.error(row, "this span has no annotator; fill the cell in")
         marks = found[doc].setdefault(annotators[code], defaultdict(set))
         if span and label is not None:
             first, last = extents[doc]
             if span[0] < first or span[1] > last:
                 cause = f"the span {span[0]}-{span[1]} lies outside its text, {first}-{last}"
-                raise pile.error(row, f"{cause}; offsets run through the document, and --extent sets its ends")
+                raise tables.error(row, f"{cause}; offsets run through the document, and --extent sets its ends")
             shifted = (span[0] - first, span[1] - first)
             notes.count("identical rows dropped", shifted in marks[label])
             marks[label].add(shifted)
     if not any(marks for readers in found.values() for marks in readers.values()):
-        raise InputError("there are no spans", pile.name)
-    if not pile.has(TEXT_LENGTH):  # an export says who read what; a table of spans does not
+        raise InputError("there are no spans", tables.name)
+    if not tables.has(TEXT_LENGTH):  # an export says who read what; a table of spans does not
         for readers in found.values():
             notes.count(
                 "times that an annotator has no row for a text, read as no spans", len(annotators) - len(readers)
@@ -77,45 +77,45 @@ def read_marked_texts(
     ]
 
 
-def _documents(pile: Pile, reading: Reading) -> list[str]:
-    usual = ["item"] if pile.has(TEXT_LENGTH) else ["doc", "item"]
-    keys = reading.item or [name for name in usual if pile.has(name)][:1]
+def _documents(tables: JoinedTables, options: ReadOptions) -> list[str]:
+    usual = ["item"] if tables.has(TEXT_LENGTH) else ["doc", "item"]
+    keys = options.item or [name for name in usual if tables.has(name)][:1]
     if not keys:
         notes.remark("There is no doc column, so all spans lie in one text; --item names another column.")
-        return ["text"] * len(pile.optional("start"))
-    columns = [pile.column(key, "name the document's column with --item").to_pylist() for key in keys]
+        return ["text"] * len(tables.optional("start"))
+    columns = [tables.column(key, "name the document's column with --item").to_pylist() for key in keys]
     docs = [" ".join(cell.strip() for cell in row).strip() for row in zip(*columns, strict=True)]
     if "" in docs:
-        raise pile.error(docs.index(""), f"this span's {keys[0]} is empty; fill the cell in")
+        raise tables.error(docs.index(""), f"this span's {keys[0]} is empty; fill the cell in")
     return docs
 
 
 def _extents(
-    pile: Pile, docs: Sequence[str], extent: Stretch | None, lengths: Mapping[str, int] | None
+    tables: JoinedTables, docs: Sequence[str], extent: Stretch | None, lengths: Mapping[str, int] | None
 ) -> dict[str, Stretch]:
     if extent:
         return dict.fromkeys(docs, extent)
     extents = {}
-    for row, (doc, exported) in enumerate(zip(docs, pile.optional(TEXT_LENGTH).to_pylist(), strict=True)):
+    for row, (doc, exported) in enumerate(zip(docs, tables.optional(TEXT_LENGTH).to_pylist(), strict=True)):
         if exported:
             if not exported.isdecimal() or len(exported) > 15:
-                raise pile.error(row, f"the {TEXT_LENGTH} is no whole number")
+                raise tables.error(row, f"the {TEXT_LENGTH} is no whole number")
             extents[doc] = (0, int(exported))
         elif lengths is None:
             cause = "agreement on spans depends on the length of the text"
-            raise InputError(f"{cause}; give it with --extent START-END or --corpus", pile.name)
+            raise InputError(f"{cause}; give it with --extent START-END or --corpus", tables.name)
         elif doc not in lengths:
-            raise pile.error(row, f"the corpus has no document {doc!r}")
+            raise tables.error(row, f"the corpus has no document {doc!r}")
         else:
             extents[doc] = (0, lengths[doc])
     notes.count("documents of the corpus with no row, left out", len((lengths or {}).keys() - extents.keys()))
     return extents
 
 
-def _spans(pile: Pile) -> list[Stretch | None]:
+def _spans(tables: JoinedTables) -> list[Stretch | None]:
     """A row with neither offset says that its annotator read the text."""
     spans: list[Stretch | None] = []
-    columns = [pile.column(name, "spans have doc, annotator, start, end and label") for name in ("start", "end")]
+    columns = [tables.column(name, "spans have doc, annotator, start, end and label") for name in ("start", "end")]
     rows = list(zip(*(column.to_pylist() for column in columns), strict=True))
     decimal_point = any(start.strip() == "0.000" for start, _ in rows)
     for row, cells in enumerate(rows):
@@ -125,7 +125,7 @@ def _spans(pile: Pile) -> list[Stretch | None]:
         start, end = (_offset(cell, decimal_point) for cell in cells)
         if start is None or end is None or end <= start:
             cause = f"{cells[0]}-{cells[1]} is no span: two whole numbers, the end exclusive"
-            raise pile.error(row, f"{cause}, with no mark for thousands")
+            raise tables.error(row, f"{cause}, with no mark for thousands")
         spans.append((start, end))
     return spans
 
@@ -139,8 +139,8 @@ def _offset(text: str, decimal_point: bool) -> int | None:
     return None if number is None or number % 1 else int(number)
 
 
-def _labels(pile: Pile, reading: Reading) -> list[str | None]:
-    if not reading.label and not pile.has("label"):
-        return [_UNLABELLED] * len(pile.optional("start"))
-    codes, scheme = read_labels(encode(pile.column(reading.label or "label")), reading, pile.error)
+def _labels(tables: JoinedTables, options: ReadOptions) -> list[str | None]:
+    if not options.label and not tables.has("label"):
+        return [_UNLABELLED] * len(tables.optional("start"))
+    codes, scheme = read_labels(encode(tables.column(options.label or "label")), options, tables.error)
     return [None if code == MISSING else scheme.names[code] for code in codes]

@@ -1,7 +1,5 @@
 """What a corpus adds to judgments: the words at their addresses, and its documents' lengths."""
 
-from dataclasses import replace
-
 import pyarrow as pa
 
 from ..corpus import Corpus, CorpusLike, as_corpus
@@ -10,10 +8,10 @@ from ..errors import UsageError
 from ..link import links
 from ..model.address import parse_address
 from ..model.document import Document
-from .pile import Part
+from .pile import InputTable
 
 
-def with_texts(parts: list[Part], corpus: Corpus) -> list[Part]:
+def with_texts(parts: list[InputTable], corpus: Corpus) -> list[InputTable]:
     """Links tables with their texts checked, and with `doc`, the texts and the anaphor's context filled in."""
     if not all(part.has("anaphor") for part in parts):
         raise UsageError("--corpus is for links, which have an anaphor column, and for --layout spans")
@@ -24,7 +22,7 @@ def with_texts(parts: list[Part], corpus: Corpus) -> list[Part]:
     return [_filled(part, passages, *both) for part, both in zip(parts, addresses, strict=True)]
 
 
-def _filled(part: Part, passages: Passages, anaphors: list[str], antecedents: list[str]) -> Part:
+def _filled(part: InputTable, passages: Passages, anaphors: list[str], antecedents: list[str]) -> InputTable:
     table = part.table
     filled = {"anaphor_text": passages.checked_texts(table, "anaphor", anaphors)}
     if table.find("antecedent"):
@@ -32,9 +30,7 @@ def _filled(part: Part, passages: Passages, anaphors: list[str], antecedents: li
     contexts = {anaphor: _context(anaphor, passages) for anaphor in set(anaphors)}
     for at, name in enumerate(("doc", "left", "right")):
         filled[name] = [contexts[anaphor][at] for anaphor in anaphors]
-    columns = dict(zip(table.columns, table.data.columns, strict=True))
-    columns.update({table.find(name) or name: pa.array(cells, pa.string()) for name, cells in filled.items()})
-    return replace(part, table=replace(table, data=pa.table(columns)))
+    return part.with_columns({name: pa.array(cells, pa.string()) for name, cells in filled.items()})
 
 
 def _context(anaphor: str, passages: Passages) -> tuple[str, str, str]:

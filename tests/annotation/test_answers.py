@@ -1,8 +1,7 @@
 import pytest
 
-from corpustools.annotation.answers import Answer, Key, checked_answer, is_right
-from corpustools.annotation.questions import Question
 from corpustools.model.document import Sentence, Token
+from corpustools.tasks import TASKS, Answer, Key, Question
 
 SENTENCES = tuple(Sentence("s", tuple(map(Token, text.split()))) for text in ("an old red kettle", "a new one"))
 QUESTION = Question("d", SENTENCES, "1:2-3", ("0:1-2", "0:3-4"))
@@ -20,7 +19,7 @@ QUESTION = Question("d", SENTENCES, "1:2-3", ("0:1-2", "0:3-4"))
     ],
 )
 def test_an_answer_has_one_spelling(task, antecedents, best, stored):
-    assert checked_answer(task, QUESTION, antecedents, best) == stored
+    assert TASKS[task].checked(QUESTION, antecedents, best) == stored
 
 
 @pytest.mark.parametrize(
@@ -43,14 +42,20 @@ def test_an_answer_has_one_spelling(task, antecedents, best, stored):
 )
 def test_an_answer_that_breaks_a_rule_is_refused(task, antecedents, best, cause):
     with pytest.raises(ValueError, match=cause):
-        checked_answer(task, QUESTION, antecedents, best)
+        TASKS[task].checked(QUESTION, antecedents, best)
 
 
 def test_optional_words_and_targets_may_be_selected_and_no_others():
     key = Key(Answer(("0:3-4",)), ("0:2-3",), {})
     spans = ["0:3-4", "0:2-4", "0:1-4", "0:2-3", "[NULL]"]
-    assert [is_right("one-anaphora", Answer((span,)), key) for span in spans] == [True, True, False, False, False]
+    assert [TASKS["one-anaphora"].is_right(Answer((span,)), key) for span in spans] == [
+        True,
+        True,
+        False,
+        False,
+        False,
+    ]
     key = Key(Answer(("0:3-4",), "0:3-4"), ("[Writer]",), {})
     given = [("[Writer]", "0:3-4"), ("[Writer]", "[Writer]"), ("[Reader]", "0:3-4")]
-    verdicts = [is_right("bridging", Answer(("0:3-4", other), best), key) for other, best in given]
+    verdicts = [TASKS["bridging"].is_right(Answer(("0:3-4", other), best), key) for other, best in given]
     assert verdicts == [True, False, False]

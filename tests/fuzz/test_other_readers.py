@@ -67,7 +67,7 @@ def create(write, conllu, tmp_path):
 
 @pytest.mark.parametrize("task", CANDIDATES)
 def test_a_config_gives_a_study_whose_practice_can_be_passed(mutations, create, write, task):
-    default = (files("corpustools.annotation") / "defaults" / f"{task}.toml").read_bytes()
+    default = (files("corpustools.tasks") / "defaults" / f"{task}.toml").read_bytes()
     made = 0
     for damaged in [*mutations(CONFIG.encode(), 1, 40), *mutations(default, 2, 15)]:
         with (

@@ -125,11 +125,11 @@ export async function adjudication(root, study, signal) {
   }
 
   function draw(draft) {
-    editor = editorFor(study.task, dispute.question, draft, edited);
+    editor = editorFor(study.editor, dispute.question, draft, edited);
     const cards = dispute.answers.map((answer, place) =>
       el("button.answer", { type: "button", onclick: () => take(answer), "aria-pressed": String(answer === draft) },
         el("span.name", {}, el("bdi", {}, answer.annotator), place < 9 && kbd(`⇧${place + 1}`)),
-        described(study.task, dispute.question, answer)));
+        described(study.editor, dispute.question, answer)));
     drawPosition();
     drawState();
     fill(root,
@@ -176,8 +176,8 @@ export async function adjudication(root, study, signal) {
   }
 }
 
-function described(task, question, { antecedents, best }) {
-  if (task === "bridging") {
+function described(editor, question, { antecedents, best }) {
+  if (editor === "candidates") {
     return antecedents.map((address) => {
       const [chip, frame] = [address === best ? "span.chip.best" : "span.chip", frameOf(question, address)];
       return frame ? inContext(question, frame, chip) : el(chip, {}, t(address));

@@ -4,11 +4,11 @@ import { bridgingEditor } from "./bridging.js";
 import { el } from "./dom.js";
 import { oneAnaphoraEditor } from "./one-anaphora.js";
 
-const EDITORS = { bridging: bridgingEditor, "one-anaphora": oneAnaphoraEditor };
+const EDITORS = { candidates: bridgingEditor, words: oneAnaphoraEditor };
 
-export function editorFor(task, question, draft, changed) {
+export function editorFor(name, question, draft, changed) {
   let lastUsed = null;
-  const editor = EDITORS[task](question, draft, () => {
+  const editor = EDITORS[name](question, draft, () => {
     lastUsed = document.activeElement;
     changed();
   });

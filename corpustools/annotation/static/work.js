@@ -91,7 +91,7 @@ async function keepAsking(shown) {
 
 function draw(draft) {
   document.title = inLanguage(study.title);
-  editor = view.question && editorFor(study.task, view.question, draft, edited);
+  editor = view.question && editorFor(study.editor, view.question, draft, edited);
   drawHeader();
   if (editor) return drawQuestion();
   const notices = {

@@ -1,16 +1,17 @@
-"""A result in a few lines that a data manager can read."""
+"""A result for the command line: its summary in words, its tables, and the checks that failed."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import Any
 
+import pyarrow as pa
+
+from .. import notes
+from ..errors import InputError
+from ..tables.rows import Rows
 from .measures import MEASURES
 from .results import Result
 from .spans import SPAN_MEASURES
-
-STEP_TITLES = {
-    "anaphor": "Step 1: is the candidate an anaphor?",
-    "antecedent": "Step 2: which span is its antecedent?",
-}
 
 _KRIPPENDORFF = ((0.8, "reliable"), (0.667, "tentative"), (-float("inf"), "unreliable"))
 _LANDIS_KOCH = (
@@ -27,8 +28,12 @@ _MOST_NAMED = 8
 
 
 def parts(result: Result) -> dict[str | None, Result]:
-    """The result's two steps by name, or the result itself under `None`."""
-    return result.get("steps", {None: result})
+    """The result's steps by name, or else the result itself under `None`."""
+    return result["steps"] or {None: result}
+
+
+def heading(result: Result, step: str) -> str:
+    return f"Step {list(result['steps']).index(step) + 1}: {result['steps'][step]['question']}"
 
 
 def summary(result: Result) -> str:
@@ -36,7 +41,7 @@ def summary(result: Result) -> str:
     blocks = []
     for step, part in parts(result).items():
         lines = [
-            *([STEP_TITLES[step]] if step else []),
+            *([heading(result, step)] if step else []),
             what_was_read(part),
             *_figure_lines(part),
             *findings(part),
@@ -48,7 +53,7 @@ def summary(result: Result) -> str:
 def what_was_read(part: Result) -> str:
     nouns = ("text", "span") if part["measures"].keys() & SPAN_MEASURES else ("item", "judgment")
     items, judgments = _counted(part["items"], nouns[0]), _counted(part["judgments"], nouns[1])
-    if "overlap" in part or nouns[0] == "text":
+    if part["overlap"] or nouns[0] == "text":
         line = f"{items}, {_counted(part['annotators'], 'annotator')}, {judgments}."
     else:
         line = f"{items}, {judgments}, up to {part['annotators']:,} for an item."
@@ -130,14 +135,14 @@ def findings(part: Result) -> Iterator[str]:
     if "boundary_disagreements" in part:
         boundary, other = _counted(part["boundary_disagreements"], "anaphor"), part["other_disagreements"]
         yield f"The antecedents differ only in their boundaries for {boundary}, and otherwise for {other:,}."
-    if top := part.get("top_antecedent"):
+    if top := part["top_antecedent"]:
         yield (
             f"Over {_counted(top['anaphors'], 'anaphor')}, {top['selected']:.1%} of the workers selected the "
             f"top-voted antecedent, and {top['best']:.1%} chose it as the most essential."
         )
-    if (gold := part.get("gold")) and gold["items"]:
+    if (gold := part["gold"]) and gold["items"]:
         yield f"Accuracy on {_counted(gold['items'], 'gold item')}: {gold['accuracy']:.3f}."
-    overlap: dict[str, Any] = part.get("overlap", {})
+    overlap: dict[str, Any] = part["overlap"]
     if any(own["shared"] < part["items"] for own in overlap.values()):
         if len(overlap) <= _MOST_NAMED:
             listed = ", ".join(f"{name} {own['shared']:,} of {own['items']:,}" for name, own in overlap.items())
@@ -157,3 +162,58 @@ def conventions(result: Result) -> str:
             "Kappa is moderate from 0.41, substantial from 0.61, almost perfect from 0.81 (Landis and Koch)."
         )
     return "\n".join(lines)
+
+
+def diagnosis_table(result: Result) -> Rows:
+    """The one table of `result["by"]`, to four decimals. With two steps, a column says which."""
+    _remark_warnings(result)
+    ((name, rows),) = result["by"].items()
+    columns = list(dict.fromkeys(column for row in rows for column in row)) or [name]
+    ids = list(takewhile(lambda column: column not in ("items", "judgments", "step"), columns))
+    types = {column: _type([row.get(column) for row in rows]) for column in columns}
+    return Rows(columns, ([_short(row.get(column)) for column in columns] for row in rows), types, ids=ids)
+
+
+def confusion_table(result: Result) -> Rows:
+    """A row and a column for each label. With two steps, the first's: antecedents are no shared categories."""
+    _remark_warnings(result)
+    matrix = result["confusion"]
+    corner = f"{matrix['rows']} \\ {matrix['columns']}" if matrix["rows"] else "label"
+    corner += " (row)" * (corner in matrix["labels"])
+    rows = ([label, *counts] for label, counts in zip(matrix["labels"], matrix["counts"], strict=True))
+    return Rows(
+        [corner, *matrix["labels"]], rows, {corner: pa.string(), **dict.fromkeys(matrix["labels"], pa.int64())}
+    )
+
+
+def _remark_warnings(result: Result) -> None:
+    """A table has no place for them."""
+    for step, part in parts(result).items():
+        for warning in part["warnings"]:
+            notes.remark(f"Warning{f' ({step} step)' if step else ''}: {warning}")
+
+
+def _short(value: Any) -> Any:
+    return round(value, 4) + 0.0 if isinstance(value, float) else value
+
+
+def _type(values: list[Any]) -> pa.DataType:
+    kinds = set(map(type, values))
+    return pa.string() if str in kinds else pa.int64() if int in kinds else pa.float64()
+
+
+def failures(result: Result, minimum: float | None) -> Iterator[str]:
+    """Where the first measure is under `minimum` or undefined, and where a peer has another figure."""
+    for step, part in parts(result).items():
+        where = f" in the {step} step" if step else ""
+        first, figure = next(iter(part["measures"].items()))
+        if minimum is not None and len(figure.get("by_level", ())) > 1:
+            remedy = "say --level nominal for categories, ordinal for ranks, or interval for amounts"
+            raise InputError(f"the labels are numbers, and --min needs to know what they mean; {remedy}")
+        if minimum is not None and figure["value"] is None:
+            yield f"{first}{where} is undefined, so it does not reach --min {minimum:g}: {figure['reason']}"
+        elif minimum is not None and not figure["value"] >= minimum:
+            yield f"{first}{where} is {figure['value']:.6g}, under --min {minimum:g}"
+        for name, figure, _ in shown_figures(part):
+            if (checked := figure.get("verified")) and checked["agrees"] is False:
+                yield f"{name}{where} is {figure['value']}, but {checked['peer']} gives {checked['value']}"

@@ -1,19 +1,42 @@
-"""A question: a few sentences, the anaphor in them and, for bridging, its candidates.
+"""A question, which is a few sentences with an anaphor and any candidates, and an answer to it.
 
 Inside a question, an address names a sentence by its place in the passage (`0:3-5`). The page sees only these,
 so nothing in a gold check tells it from the other questions.
 """
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..model.address import Address, format_address, is_address, parse_address
 from ..model.document import Piece, Sentence
 
-BRIDGING = "bridging"
-ONE_ANAPHORA = "one-anaphora"
-TASKS = (BRIDGING, ONE_ANAPHORA)
+
+class Answer(NamedTuple):
+    """The antecedents that one annotator chose for an anaphor. `[NULL]` stands alone.
+
+    `best` is the most essential of them, in a task that asks for one.
+    """
+
+    antecedents: tuple[str, ...]
+    best: str = ""
+
+    def stored(self) -> str:
+        return json.dumps(self)
+
+    @classmethod
+    def load(cls, stored: str) -> "Answer":
+        antecedents, best = json.loads(stored)
+        return cls(tuple(antecedents), best)
+
+
+class Key(NamedTuple):
+    """The right answer. `optional` may be selected as well; `explanation` is by language."""
+
+    answer: Answer
+    optional: tuple[str, ...]
+    explanation: dict[str, str]
 
 
 def pieces(local: str) -> list[Piece]:
@@ -32,7 +55,9 @@ def words_at(local: str) -> set[tuple[int, int]]:
 
 @dataclass(frozen=True)
 class Question:
-    """`frames` gives the part of an address that the page marks, where that is not all of it.
+    """What the page asks about one anaphor.
+
+    `frames` gives the part of an address that the page marks, where that is not all of it.
 
     `about` holds the cells of the candidates table that the export repeats, and `start` is the place of the
     first sentence in its document. A question that the config file spells out has no `doc`.
@@ -56,6 +81,12 @@ class Question:
         if not is_address(local):
             return ""
         return " ".join(self.sentences[run.sentence].text(run.start, run.end) for run in pieces(local))
+
+    def has(self, run: Piece) -> bool:
+        """Whether these are words of the passage."""
+        return 0 <= run.sentence < len(self.sentences) and run.start < run.end <= len(
+            self.sentences[run.sentence].tokens
+        )
 
     def frame(self, local: str) -> str:
         return self.frames.get(local, local)

@@ -1,4 +1,4 @@
-"""Essentiality from the experts' labels in a corpus: KNP's (Ueda and Kurohashi 2022, table 4), or CorefUD's."""
+"""`essentiality`, and the scores for experts' labels: KNP's (Ueda and Kurohashi 2022, table 4), or CorefUD's."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -6,17 +6,74 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from .. import notes
-from ..corpus import Corpus
+from ..corpus import Corpus, CorpusLike, as_corpus
+from ..corpus.discovery import head
+from ..corpus.inputs import Inputs, sort_inputs
 from ..corpus.passages import Passage, Passages, addressed_rows, passages_in
 from ..errors import InputError, UsageError
 from ..model.address import NULL, Address, is_address
 from ..model.bridging import base_phrases, bridging_labels, noun_of
 from ..model.document import Document
 from ..tables.rows import LINK_COLUMNS, Row, Rows
-from .listed import Listed
+from ..tables.sources import TableFile, TableLike, read_table
+from . import votes
+from .votes import PairTable, count_judgments, count_votes, is_vote_file
+
+
+def essentiality(
+    inputs: Inputs,
+    *,
+    corpus: CorpusLike | None = None,
+    pairs: TableLike | None = None,
+    coreferent: bool = False,
+    values: Mapping[str, float] | None = None,
+    skip_bad: bool = False,
+) -> Rows:
+    """Essentiality scores from 0 to 1, from experts' labels or workers' votes.
+
+    Args:
+        inputs: A corpus with expert labels (KNP's, or CorefUD's `Bridge`), bridging judgments, or crowd-vote
+            JSON Lines.
+        corpus: The corpus that judgments or votes point into. Crowd votes need it.
+        pairs: Score exactly this table's rows, the unlabelled ones at 0.
+        coreferent: Extend each expert label to the antecedent's other mentions.
+        values: Other scores for the grades `essential`, `ambiguous` or `optional`.
+        skip_bad: Leave out malformed documents, and answers that break the task's rules.
+
+    Returns:
+        Links with a `score`; from votes, also `selected`, `best`, `workers` and `votes`.
+
+    Example:
+        >>> corpustools.essentiality("japanese").column_names[-2:]
+        ['relation', 'score']
+    """
+    named = sort_inputs(inputs, has_corpus=corpus is not None, skip_bad=skip_bad)
+    listed = None if pairs is None else PairTable.read(pairs)
+    if isinstance(named, Corpus):
+        scoring = Scoring.checked(values, coreferent)
+        return scored_by_experts(named, scoring, listed) if listed else labelled_pairs(named, scoring)
+    if coreferent or values:
+        raise UsageError("--coreferent and --value are for expert labels, not for votes")
+    corpus = None if corpus is None else as_corpus(corpus)
+    by_anaphor = _counted_votes(named, corpus, skip_bad)
+    return votes.scored_by_votes(by_anaphor, listed, corpus) if listed else votes.voted_pairs(by_anaphor)
+
+
+def _counted_votes(tables: list[TableLike], corpus: Corpus | None, skip_bad: bool) -> votes.VotesByAnaphor:
+    files = [table.source for table in tables if isinstance(table, TableFile)]
+    vote_files = [file for file in files if is_vote_file(head(file))]
+    if not vote_files:
+        names = [t.source.stem if isinstance(t, TableFile) else f"table {at}" for at, t in enumerate(tables, 1)]
+        return count_judgments(list(zip(map(read_table, tables), names, strict=True)), corpus, skip_bad)
+    if len(vote_files) < len(tables):
+        raise UsageError(f"{vote_files[0].name} holds crowd votes, which cannot be mixed with other tables")
+    if corpus is None:
+        raise InputError("crowd votes count base phrases; name their KNP files with --corpus", vote_files[0].name)
+    return count_votes(vote_files, corpus)
+
 
 VALUES = {"essential": 1.0, "ambiguous": 0.5, "optional": 0.25}
-_ADDED = ("relation", "score")
+_EXPERT_COLUMNS = ("relation", "score")
 
 
 @dataclass(frozen=True)
@@ -63,10 +120,10 @@ def _shown(document: Document, name: str) -> tuple[str, str]:
 
 
 def labelled_pairs(corpus: Corpus, scoring: Scoring) -> Rows:
-    return Rows((*LINK_COLUMNS, *_ADDED), addressed_rows(corpus, scoring.rows, slice(1, 3)))
+    return Rows((*LINK_COLUMNS, *_EXPERT_COLUMNS), addressed_rows(corpus, scoring.rows, slice(1, 3)))
 
 
-def listed_pairs(corpus: Corpus, scoring: Scoring, listed: Listed) -> Rows:
+def scored_by_experts(corpus: Corpus, scoring: Scoring, listed: PairTable) -> Rows:
     """The listed rows, the unlabelled at 0, and `[NULL]` at 1 minus the best of the anaphor's other rows."""
     wanted = listed.sentences()
     labels: dict[tuple[str, str], Row] = {}
@@ -78,7 +135,7 @@ def listed_pairs(corpus: Corpus, scoring: Scoring, listed: Listed) -> Rows:
         units.update(addresses)
     listed = _checked(listed, replace(Passages.of(found), partial=corpus.left_out), units)
     notes.count("labelled pairs that are not in --pairs", len(labels) - len(labels.keys() & listed.pairs()))
-    return listed.extended(_ADDED, _scores(listed, labels))
+    return listed.extended(_EXPERT_COLUMNS, _scores(listed, labels))
 
 
 def _with_context(
@@ -97,7 +154,7 @@ def _units(document: Document) -> list[str]:
     ]
 
 
-def _checked(listed: Listed, passages: Passages, units: set[str]) -> Listed:
+def _checked(listed: PairTable, passages: Passages, units: set[str]) -> PairTable:
     """A row that the corpus does not bear out would pass for an unlabelled pair, so it is an error."""
     listed = listed.take(passages.rows_read(listed.anaphors)) if passages.partial else listed
     listed.check(passages)
@@ -109,7 +166,7 @@ def _checked(listed: Listed, passages: Passages, units: set[str]) -> Listed:
     return listed
 
 
-def _scores(listed: Listed, labels: dict[tuple[str, str], Row]) -> Iterator[Row]:
+def _scores(listed: PairTable, labels: dict[tuple[str, str], Row]) -> Iterator[Row]:
     highest: dict[str, float] = defaultdict(float)
     for pair in filter(labels.__contains__, listed.pairs()):
         highest[pair[0]] = max(highest[pair[0]], labels[pair][1])
