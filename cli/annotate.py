@@ -1,16 +1,19 @@
+"""`annotate` and its commands."""
+
 from typing import TYPE_CHECKING
 
 import click
 
 from . import corpus_options, options
-from .annotate_people import exclude, links, verify
-from .annotate_results import backup, export, status
-from .habits import Command
-from .study_options import URL_HELP, study_argument
+from .habits import Command, verdict, write_json
 
 if TYPE_CHECKING:
     from corpustools.corpus import Corpus
     from corpustools.tables.sources import TableFile
+
+URL_HELP = "The address under which annotators reach the study, as behind a proxy."
+
+study_argument = click.argument("study", type=click.Path(readable=False))
 
 
 @click.group()
@@ -30,9 +33,10 @@ def annotate() -> None:
 @study_argument
 @click.option(
     "--task",
-    type=click.Choice(["bridging", "one-anaphora"], case_sensitive=False),
     required=True,
-    help="What to ask.",
+    metavar="TASK",
+    shell_complete=options.offering("bridging", "one-anaphora"),
+    help="What to ask: bridging or one-anaphora.",
 )
 @options.table_option("--candidates", "The table of pairs, or of mine.", required=True)
 @corpus_options.corpus_option("The corpus that the candidates point into.", required=True)
@@ -99,5 +103,126 @@ def serve(study: str, port: int, url: str | None) -> None:
     serve_study(study, port=port, url=url, on_ready=print_links)
 
 
-for command in (status, export, backup, links, exclude, verify):
-    annotate.add_command(command)
+@annotate.command(cls=Command)
+@study_argument
+@click.option("--price", type=float, metavar="X", help="The price of one task, for the cost.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@options.output_file
+def status(study: str, price: float | None, as_json: bool, output: str | None) -> None:
+    """Show progress, time per item, agreement and cost.
+
+    \b
+    Example:
+      corpustools annotate status study.db --price 17.7
+    """
+    from corpustools.annotation import status_summary, study_status
+    from corpustools.outputs import write_text
+
+    found = study_status(study, price=price)
+    if as_json:
+        write_json(found, output)
+    else:
+        write_text(status_summary(found), output)
+
+
+@annotate.command(cls=Command)
+@study_argument
+@click.option("--anonymize", is_flag=True, help="Replace names and worker ids with pseudonyms.")
+@click.option("--gold", is_flag=True, help="Gold links: the adjudicated answers and the unanimous ones.")
+@click.option("--checks", is_flag=True, help="The answers to the gold checks, not those to the items.")
+@click.option("--excluded", is_flag=True, help="Add the answers of excluded annotators.")
+@options.table_output
+def export(
+    study: str, anonymize: bool, gold: bool, checks: bool, excluded: bool, output: str | None, to: str | None
+) -> None:
+    """Print the judgments so far, or the gold links.
+
+    \b
+    Example:
+      corpustools annotate export study.db | corpustools essentiality
+      corpustools annotate export study.db --gold | corpustools standoff write
+    """
+    from corpustools.annotation import export_study
+    from corpustools.tables.rows import write_table
+
+    write_table(export_study(study, gold=gold, checks=checks, excluded=excluded, anonymize=anonymize), output, to)
+
+
+@annotate.command(cls=Command, writes=True)
+@study_argument
+@click.argument("copy", type=click.Path(readable=False))
+def backup(study: str, copy: str) -> None:
+    """Copy a study safely, even while it is served.
+
+    \b
+    Example:
+      corpustools annotate backup study.db monday.db
+    """
+    from corpustools.annotation import backup_study
+
+    backup_study(study, copy)
+
+
+@annotate.command(cls=Command)
+@study_argument
+@click.option("--add", multiple=True, metavar="A,B,C", help="Give these annotators a link too.")
+@click.option(
+    "--renew", multiple=True, metavar="NAME", help="Replace a leaked link: an annotator's, owner, entry or all."
+)
+@click.option("--url", default="http://127.0.0.1:8000", show_default=True, metavar="URL", help=URL_HELP)
+@options.table_output
+def links(
+    study: str, add: tuple[str, ...], renew: tuple[str, ...], url: str, output: str | None, to: str | None
+) -> None:
+    """List a study's links, add annotators and renew links.
+
+    \b
+    Example:
+      corpustools annotate links study.db --add d --url https://example.org/study
+    """
+    from corpustools.annotation import study_links
+    from corpustools.outputs import private
+    from corpustools.tables.rows import write_table
+
+    with private():
+        write_table(study_links(study, add=",".join(add), renew=renew, url=url), output, to)
+
+
+@annotate.command(cls=Command)
+@study_argument
+@click.argument("annotators", nargs=-1, required=True, metavar="ANNOTATOR...")
+@click.option("--undo", is_flag=True, help="Take them back, with the answers whose items still have room.")
+def exclude(study: str, annotators: tuple[str, ...], undo: bool) -> None:
+    """Exclude annotators, and reopen their items.
+
+    \b
+    Example:
+      corpustools annotate exclude study.db sim07
+    """
+    from corpustools.annotation import exclude_annotators
+
+    exclude_annotators(study, annotators, undo=undo)
+
+
+@annotate.command(cls=Command)
+@study_argument
+@click.argument("codes", nargs=-1, metavar="[CODE...]")
+@click.option("--annotator", metavar="ID", help="The worker who handed the codes in.")
+@options.table_output
+def verify(study: str, codes: tuple[str, ...], annotator: str | None, output: str | None, to: str | None) -> None:
+    """Check completion codes, or list all that were issued.
+
+    The exit status is 3 if a code that you name is not valid.
+
+    \b
+    Example:
+      corpustools annotate verify study.db KW7HT4XMAC --annotator sim07
+    """
+    from corpustools.annotation import verify_codes
+    from corpustools.tables.rows import Rows, write_table
+
+    checked = verify_codes(study, codes or None, annotator=annotator)
+    rows = list(checked.rows)
+    invalid = sum(row[1] != "valid" for row in rows)
+    with verdict(f"not valid: {invalid:,} of {len(rows):,}" if codes and invalid else ""):
+        write_table(Rows(checked.columns, rows, checked.types), output, to)

@@ -6,7 +6,7 @@ import click
 
 from corpustools.tables import SUFFIXES
 
-from . import corpus_options, judgment_options, options
+from . import corpus_options, options
 from .habits import Command, write_json
 
 if TYPE_CHECKING:
@@ -98,7 +98,7 @@ def pairs(
 
 @click.command(cls=Command)
 @click.option("-n", type=click.IntRange(1), required=True, metavar="N", help="How many anaphors or items.")
-@judgment_options.list_option("--annotators", "A,B,...", "Make a blank sheet for each, in the folder after -o.")
+@options.list_option("--annotators", "A,B,...", "Make a blank sheet for each, in the folder after -o.")
 @click.option(
     "--per-item", type=click.IntRange(1), metavar="K", help="Give each item to K of them.  [default: all]"
 )
@@ -109,7 +109,7 @@ def pairs(
     multiple=True,
     help="A table, or a folder of sheets, whose items are not drawn; repeatable.",
 )
-@judgment_options.item
+@options.item
 @options.seed
 @options.table_arguments("TABLE", many=False)
 @options.table_output

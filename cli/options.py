@@ -1,7 +1,8 @@
 """Options for files and tables that several commands share. Each decorator hands the command one ready object."""
 
+import csv
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any
 
@@ -134,3 +135,20 @@ link_choice = bundle(
         click.option("--top", is_flag=True, help="Keep each anaphor's best antecedent."),
     ]
 )
+
+
+def _listed(ctx: click.Context, param: click.Parameter, given: Sequence[str]) -> list[str]:
+    """`a,b` is two names, and `"a,b"` one, as in CSV."""
+    rows = (
+        next(csv.reader([text.replace("\n", " ").replace("\r", " ")], skipinitialspace=True)) for text in given
+    )
+    return [name.strip() for row in rows for name in row or [""]]
+
+
+def list_option(flag: str, metavar: str, help: str, offered: Sequence[str] = ()) -> Decorator:
+    """An option that takes a list with commas, and may be repeated."""
+    complete = offering(*offered) if offered else None
+    return click.option(flag, metavar=metavar, multiple=True, callback=_listed, shell_complete=complete, help=help)
+
+
+item = click.option("--item", metavar="COLUMN", multiple=True, help="A column that names the item; repeatable.")

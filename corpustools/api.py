@@ -20,7 +20,6 @@ from . import (
     annotation,
     evaluation,
     inspection,
-    labels,
     notes,
     resolvers,
     tagging,

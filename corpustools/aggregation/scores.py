@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from .. import notes
-from ..corpus import Corpus, CorpusLike, as_corpus
+from ..corpus import Corpus, CorpusLike, Inputs, as_corpus, sort_inputs
 from ..corpus.discovery import head
-from ..corpus.inputs import Inputs, sort_inputs
 from ..corpus.passages import Passage, Passages, addressed_rows, passages_in
 from ..errors import InputError, UsageError
 from ..model.address import NULL, Address, is_address

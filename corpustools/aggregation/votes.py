@@ -24,7 +24,6 @@ from ..tables.jsonl import read_objects
 from ..tables.rows import LINK_COLUMNS, Row, Rows
 from ..tables.sources import TableLike, read_table
 from ..tables.table import Table
-from ..tasks import answer_fault
 
 SCORE_COLUMNS = ("relation", "selected", "best", "workers", "votes", "score")
 
@@ -225,7 +224,7 @@ def _is_valid(answer: list[_Judgment], skip_bad: bool) -> bool:
     notes.count("empty labels read as 0", blank)
     selected = [judgment for judgment in answer if judgment.label]
     best = sum(judgment.label == 2 for judgment in selected)
-    fault = answer_fault(len(selected), best, any(judgment.antecedent == NULL for judgment in selected))
+    fault = links.answer_fault(len(selected), best, any(judgment.antecedent == NULL for judgment in selected))
     if fault and not skip_bad:
         first = (selected or answer)[0]
         cause = f"the answer of {first.annotator} for {first.anaphor} {fault} (--skip-bad leaves such answers out)"

@@ -160,10 +160,22 @@ def study_links(
     renew: Sequence[str] = (),
     url: str = f"http://127.0.0.1:{DEFAULT_PORT}",
 ) -> Rows:
-    """The links of a study, as `role annotator link`: the owner's, the crowd's entry and each personal one.
+    """List a study's links, after adding or renewing any. Whoever has a link can use it.
 
-    `add` names new annotators. `renew` replaces links that have leaked, and the old ones stop working at once:
-    name an annotator, `owner`, `entry` or `all`. `url` is the address under which the study is reached.
+    Args:
+        study: The study's file.
+        add: Names that get a new personal link.
+        renew: Whose links stop working and are replaced: annotators, `owner`, `entry` or `all`.
+        url: The address under which the study is reached.
+
+    Returns:
+        A row a link: `role`, `annotator` and `link`.
+
+    Example:
+        >>> mined = corpustools.mine("english")
+        >>> corpustools.create_study("links.db", task="one-anaphora", corpus="english", candidates=mined)
+        >>> corpustools.study_links("links.db", add=["d"])["annotator"].to_pylist()[-1]
+        'd'
     """
     checked_url(url)
     if not (add or renew):
@@ -212,10 +224,21 @@ def earlier_codes(study: Study, annotator: Any) -> list[str]:
 
 
 def verify_codes(study: PathLike, codes: Sequence[str] | None = None, *, annotator: str | None = None) -> Rows:
-    """For each of `codes`, or every code issued: `code verdict annotator answers gold_checks gold_right`.
+    """Check completion codes.
 
-    The verdict is `valid`, `unknown`, `repeated` (earlier among `codes`), `excluded` (its annotator is), or
-    `another annotator's`, if `annotator` says who handed it in. Letter case and spaces do not matter.
+    Args:
+        study: The study's file.
+        codes: The codes that workers handed in. Without any, all that were issued are listed.
+        annotator: Whose they should be.
+
+    Returns:
+        A row a code: its `verdict`, and the `annotator` with their `answers`, `gold_checks` and `gold_right`.
+
+    Example:
+        >>> mined = corpustools.mine("english")
+        >>> corpustools.create_study("crowd.db", task="one-anaphora", corpus="english", candidates=mined)
+        >>> corpustools.verify_codes("crowd.db", ["made-up"])["verdict"].to_pylist()
+        ['unknown']
     """
     with read_study(study) as opened:
         return code_table(opened, codes, annotator)

@@ -147,9 +147,17 @@ def last_step(study: Study, annotator: Any) -> int:
 
 
 def exclude_annotators(study: PathLike, annotators: Sequence[str], *, undo: bool = False) -> None:
-    """Close these annotators' links, set their answers aside and reopen their items. Nothing is deleted.
+    """Close annotators' links, set their answers aside and reopen their items. Nothing is deleted.
 
-    `undo` takes them back, with each answer whose item has room. The others count again when room opens.
+    Args:
+        study: The study's file.
+        annotators: Their names.
+        undo: Take them back, with each answer whose item has room. The others count again when room opens.
+
+    Example:
+        >>> mined = corpustools.mine("english")
+        >>> corpustools.create_study("team.db", task="one-anaphora", corpus="english", candidates=mined)
+        >>> corpustools.exclude_annotators("team.db", ["annotator1"])
     """
     with open_study(study) as opened, opened.writing():
         for name in [annotators] if isinstance(annotators, str) else annotators:

@@ -52,7 +52,9 @@ def export_study(
         is no anaphor, and an empty one that its antecedent is not there.
 
     Example:
-        >>> corpustools.export_study("study.db").column_names[:3]
+        >>> mined = corpustools.mine("english")
+        >>> corpustools.create_study("done.db", task="one-anaphora", corpus="english", candidates=mined)
+        >>> corpustools.export_study("done.db").column_names[:3]
         ['doc', 'anaphor', 'antecedent']
     """
     if gold and (checks or excluded):

@@ -22,8 +22,14 @@ def serve_study(
 ) -> None:
     """Serve a study on loopback until the process is interrupted.
 
-    Port 0 takes any free one. `url` is the address under which a proxy offers the study. Once the port is open,
-    `on_ready` gets that address, or else the local one, which is what `study_links` takes.
+    Args:
+        study: The study's file.
+        port: The port; 0 takes any free one.
+        url: The address under which a proxy offers the study.
+        on_ready: Gets that address, or else the local one, once the port is open. `study_links` takes it.
+
+    Example:
+        >>> corpustools.serve_study("study.db", port=0, on_ready=print)  # doctest: +SKIP
     """
     if not (find_spec("fastapi") and find_spec("uvicorn")):
         raise missing_extra("annotate", "serving a study")

@@ -42,7 +42,9 @@ def study_status(study: PathLike, *, price: float | None = None) -> Status:
         annotators, which `left_out` counts.
 
     Example:
-        >>> corpustools.study_status("study.db")["answers"]
+        >>> mined = corpustools.mine("english")
+        >>> corpustools.create_study("week.db", task="one-anaphora", corpus="english", candidates=mined)
+        >>> corpustools.study_status("week.db")["answers"]
         0
     """
     with read_study(study) as opened:

@@ -264,7 +264,9 @@ def backup_study(study: PathLike, copy: PathLike, *, overwrite: bool = False) ->
         overwrite: Replace that file if it exists.
 
     Example:
-        >>> corpustools.backup_study("study.db", "monday.db")
+        >>> mined = corpustools.mine("english")
+        >>> corpustools.create_study("live.db", task="one-anaphora", corpus="english", candidates=mined)
+        >>> corpustools.backup_study("live.db", "monday.db")
     """
     with read_study(study) as source, new_file(copy) as target:
         source.database.backup(target)

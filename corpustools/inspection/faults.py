@@ -104,6 +104,12 @@ def _table_faults(tables: list[Table], corpus: Corpus | None, window: int | None
     faults: list[tuple[int, int, str]] = []
     rows = [(at, link, cells) for at, table in enumerate(tables) for link, cells in _rows(table, at, faults)]
     notes.count("rows checked", sum(map(len, tables)), even_zero=True)
+    for at, table in enumerate(tables):
+        if table.find("annotator") or (table.find("label") and "tie" not in table.columns):
+            from ..tasks import answer_faults
+
+            rows_at = {line: row for row, line in enumerate(table.lines.tolist())}
+            faults += [(at, rows_at[fault.line], fault.cause) for fault in answer_faults(table)]
     if corpus is None:
         notes.remark("without --corpus, ranges, texts and the window are not checked")
     else:

@@ -3,16 +3,16 @@
 from .annotators import read_annotators
 from .answers import NO_ANTECEDENT, answer_label, links_in, read_answers
 from .coding import Codes, Floats, combine, encode, follows, natural_order, paired
+from .decisions import Decided, decided_labels, decided_links, read_decisions
 from .ids import as_number
+from .inputs import PAIR, InputTable, JoinedTables, listed
+from .items import read_labelled
 from .judgments import Judgments
-from .labelled import read_labelled
 from .labels import MISSING, SET_SEPARATOR, Scheme, read_labels
 from .layouts import VOTE_COLUMNS, from_votes
 from .mturk import unrejected_rows
-from .pile import PAIR, InputTable, JoinedTables, listed
-from .reading import Tables, item_columns, read_spans, read_tables
-from .rulings import Decided, decided_labels, decided_links, read_decisions
-from .settings import Names, ReadOptions, names
+from .options import Names, ReadOptions, names
+from .sources import Tables, item_columns, read_spans, read_tables
 from .spans import MarkedText
 
 __all__ = [

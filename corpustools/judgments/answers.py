@@ -1,4 +1,4 @@
-"""One-anaphora answers: for each candidate, an annotator rejects it or gives its antecedents."""
+"""Answers that are links: for each candidate, an annotator rejects it or gives its antecedents."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -16,15 +16,13 @@ from ..model.address import NULL, is_address, normal_antecedent
 from ..model.relations import IDENTITY
 from ..tables.rows import LINK_COLUMNS
 from ..tables.table import Table
-from .annotators import read_annotators
+from .annotators import check_owners, read_annotators, refuse_result_as_annotator, remedy_for_two_answers
 from .coding import Codes, encode, natural_order
+from .inputs import PAIR, InputTable, JoinedTables, listed
 from .judgments import Judgments
 from .labels import SET_SEPARATOR, Scheme, Spelling, members
-from .owners import check_owners, remedy_for_two_answers
-from .pile import PAIR, InputTable, JoinedTables, listed
-from .rejections import Unlisted
-from .results import refuse_result_as_annotator
-from .settings import ReadOptions
+from .options import ReadOptions
+from .unlisted import Unlisted
 
 NO_ANTECEDENT = "[None]"
 

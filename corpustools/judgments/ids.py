@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from ..errors import place
 from ..tables import column_key
-from .pile import InputTable
-from .settings import ReadOptions
+from .inputs import InputTable
+from .options import ReadOptions
 
 _NUMBER = re.compile(r"\+?\d{1,40}([.,]\d{1,40})?([eE]\+?\d\d?)?", re.ASCII)
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]

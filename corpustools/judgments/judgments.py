@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from .. import notes
 from ..tables.cells import AmbiguousNumber, parse_numbers
 from .coding import Coded, Codes, Floats, compact, encode, follows, natural_order
+from .inputs import JoinedTables
 from .labels import SET_SEPARATOR, Scheme
-from .pile import JoinedTables
 
 _SECONDS_COLUMNS = ("seconds", "WorkTimeInSeconds", "lead_time")
 _MOST_NAMED = 12

@@ -12,7 +12,7 @@ from .. import notes
 from ..errors import InputError, UsageError, place
 from ..tables.cells import FULL_WIDTH, AmbiguousNumber, parse_each, parse_number, parse_numbers, stored_text
 from .coding import Coded, Codes, natural_order
-from .settings import ReadOptions
+from .options import ReadOptions
 
 SET_SEPARATOR = "|"
 MISSING = -1

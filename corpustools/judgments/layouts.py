@@ -17,11 +17,11 @@ from ..tables.cells import parse_number
 from ..tables.rows import LINK_COLUMNS
 from ..tables.summaries import MEANS, SUMS, rounding, without_summaries
 from ..tables.table import Table, is_plain
+from .annotators import names_a_result
 from .coding import Codes, Floats, encode
+from .inputs import TIMES, InputTable, JoinedTables, listed
 from .labels import Spelling
-from .pile import TIMES, InputTable, JoinedTables, listed
-from .results import names_a_result
-from .settings import ReadOptions
+from .options import ReadOptions
 
 VOTE_COLUMNS = ("selected", "best", "workers")
 

@@ -1,4 +1,4 @@
-"""Opening each input as what it is: a table, an annotation tool's export or an ANA/ANT file."""
+"""From the user's files to tables in the long layout: tables, annotation tools' exports and ANA/ANT files."""
 
 import os
 from collections.abc import Sequence
@@ -6,16 +6,113 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from .. import notes
-from ..corpus import Corpus
+from ..corpus import Corpus, CorpusLike, as_corpus
+from ..corpus.passages import Passages, sentences_of
 from ..errors import InputError, UsageError
+from ..link import links
 from ..link.standoff import is_standoff, read_standoff
-from ..tables.sources import TableFile, TableLike, parse_table, read_table
+from ..model.address import parse_address
+from ..model.document import Document
+from ..tables import column_key
+from ..tables.sources import TableFile, TableLike, as_list, parse_table, read_table
 from ..tables.table import Table
-from . import doccano, exports, label_studio, mturk
-from .pile import InputTable
-from .settings import ReadOptions
+from . import exports, layouts, mturk
+from .annotators import chosen_parts
+from .ids import with_matched_ids
+from .inputs import PAIR, InputTable, JoinedTables
+from .items import refuse_standoff
+from .options import ReadOptions
+from .spans import MarkedText, Stretch, read_marked_texts
+
+Tables = TableLike | Sequence[TableLike]
+
+
+def read_tables(
+    tables: Tables,
+    options: ReadOptions,
+    candidates: TableLike | None = None,
+    corpus: CorpusLike | None = None,
+    kept: Sequence[str] = (),
+) -> tuple[JoinedTables, Table | None]:
+    """The judgments' tables in the long layout, and the candidates.
+
+    `kept` names columns of a wide table that are no annotator's. `corpus` checks and fills in links' texts.
+    """
+    offered = None if candidates is None else read_table(candidates)
+    if corpus is None:
+        parts = chosen_parts(read_parts(as_list(tables), options), options)
+    else:
+        parts, offered = _read_with_corpus(tables, options, offered, corpus)
+    if options.layout != "long":
+        refuse_standoff(parts)
+        parts = [_with_row_numbers(part, options) for part in parts]
+    keys = _keys(parts[0], options)
+    parts = with_matched_ids(parts, [*keys, options.annotator or "annotator"], options)
+    parts = [layouts.AS_LONG[options.layout](part, keys, kept, options) for part in parts]
+    joined = JoinedTables(parts, PAIR if tuple(map(column_key, keys)) == PAIR else keys)
+    layouts.check_annotators_found(joined, options)
+    return joined, offered
+
+
+def _with_row_numbers(part: InputTable, options: ReadOptions) -> InputTable:
+    """A frame's default index names its items, unless a column of texts could."""
+    if part.source or options.item or _item_columns(part, options.layout):
+        return part
+    texts = (cells for cells in part.table.data.columns if pa.types.is_string(cells.type))
+    if any(pc.count_distinct(cells).as_py() == len(cells) > 5 for cells in texts):
+        return part
+    return part.with_columns({"item": pa.array(range(len(part.table)))})
+
+
+def read_spans(
+    tables: Tables, options: ReadOptions, extent: Stretch | None, corpus: CorpusLike | None
+) -> list[MarkedText]:
+    """A document of `corpus` is as long as its tokens are many."""
+    parts = chosen_parts(read_parts(as_list(tables), options), options)
+    joined = JoinedTables(with_matched_ids(parts, options.item or ["doc"], options))
+    if corpus is None:
+        return read_marked_texts(joined, options, extent, None)
+    return read_marked_texts(joined, options, extent, document_lengths(corpus))
+
+
+def _read_with_corpus(
+    tables: Tables, options: ReadOptions, candidates: Table | None, corpus: CorpusLike
+) -> tuple[list[InputTable], Table | None]:
+    corpus = as_corpus(corpus)
+    with notes.collect_notes() as said:
+        parts = chosen_parts(read_parts(as_list(tables), options, corpus), options)
+    said.counts.pop("documents read", None)  # once for each ANA/ANT file, and again below
+    said.pass_on()
+    if candidates is None:
+        return with_texts(parts, corpus), None
+    *parts, offered = with_texts([*parts, InputTable(candidates, None, 0)], corpus)
+    return parts, offered.table
+
+
+def item_columns(table: Table) -> list[str]:
+    """The columns that name the items of a long table, if it has any."""
+    return _item_columns(InputTable(table, None, 0), "long")
+
+
+def _item_columns(part: InputTable, layout: str) -> list[str]:
+    """Beside an id, a column `anaphor` that holds words or counts is no item's name."""
+    nameless = ["column 1"] * (layout != "long")  # a frame's index
+    named = [name for name in ("item", "id", *nameless) if part.has(name)][:1]
+    if part.has("anaphor") and (not named or pc.any(pc.match_substring(part.column("anaphor"), ":")).as_py()):
+        return list(PAIR) if part.has("antecedent") else ["anaphor"]
+    return named
+
+
+def _keys(part: InputTable, options: ReadOptions) -> Sequence[str]:
+    """The columns that name the item."""
+    if part.has("start") and part.has("end") and not options.item and not part.table.find("item"):
+        cause = "these look like spans; say --layout spans, or name the item's columns with --item"
+        raise InputError(cause, part.table.name)
+    return options.item or _item_columns(part, options.layout) or ["item"]
 
 
 def read_parts(
@@ -62,7 +159,7 @@ def _inputs(tables: Sequence[TableLike]) -> list[TableLike]:
 
 def _open(
     table: TableLike, number: int, options: ReadOptions, corpus: Corpus | None
-) -> InputTable | list[exports.Task]:
+) -> InputTable | list[exports.ExportedTask]:
     if not isinstance(table, TableFile):
         return InputTable(read_table(table), None, number)
     source = table.source
@@ -71,8 +168,8 @@ def _open(
         if not Path(table.path).is_file():
             raise InputError("ANA/ANT is read from a file that is named after its annotator", source.name)
         return InputTable(_standoff(table, options, corpus), source, number, standoff=True)
-    for tool in (label_studio, doccano):
-        if (tasks := tool.read_tasks(data, source, options)) is not None:
+    for read in (exports.read_label_studio, exports.read_doccano):
+        if (tasks := read(data, source, options)) is not None:
             return tasks
     return InputTable(parse_table(data, table, options.expected_columns), source, number)
 
@@ -83,3 +180,41 @@ def _standoff(file: TableFile, options: ReadOptions, corpus: Corpus | None) -> T
     )
     links = rows.to_arrow()
     return Table(links, file.source.name, np.zeros(links.num_rows, np.int64))
+
+
+def with_texts(parts: list[InputTable], corpus: Corpus) -> list[InputTable]:
+    """Links tables with their texts checked, and with `doc`, the texts and the anaphor's context filled in."""
+    if not all(part.has("anaphor") for part in parts):
+        raise UsageError("--corpus is for links, which have an anaphor column, and for --layout spans")
+    addresses = [(links.anaphors(part.table), links.antecedents(part.table)) for part in parts]
+    passages = Passages.find(
+        corpus, sentences_of(cell for both in addresses for column in both for cell in column)
+    )
+    return [_filled(part, passages, *both) for part, both in zip(parts, addresses, strict=True)]
+
+
+def _filled(part: InputTable, passages: Passages, anaphors: list[str], antecedents: list[str]) -> InputTable:
+    table = part.table
+    filled = {"anaphor_text": passages.checked_texts(table, "anaphor", anaphors)}
+    if table.find("antecedent"):
+        filled["antecedent_text"] = passages.checked_texts(table, "antecedent", antecedents)
+    contexts = {anaphor: _context(anaphor, passages) for anaphor in set(anaphors)}
+    for at, name in enumerate(("doc", "left", "right")):
+        filled[name] = [contexts[anaphor][at] for anaphor in anaphors]
+    return part.with_columns({name: pa.array(cells, pa.string()) for name, cells in filled.items()})
+
+
+def _context(anaphor: str, passages: Passages) -> tuple[str, str, str]:
+    pieces = parse_address(anaphor)
+    first = passages.passage(pieces[0])
+    last = passages.passage(pieces[-1])
+    return first.doc, first.sentence.text(0, pieces[0].start), last.sentence.text(pieces[-1].end)
+
+
+def document_lengths(corpus: CorpusLike) -> dict[str, int]:
+    """In tokens."""
+    return dict(as_corpus(corpus).map(_length))
+
+
+def _length(document: Document) -> tuple[str, int]:
+    return document.id, sum(len(sentence.tokens) for sentence in document.sentences)

@@ -9,13 +9,12 @@ import pyarrow as pa
 from .. import notes
 from ..errors import InputError
 from ..tables.cells import AmbiguousNumber, parse_numbers
-from .annotators import read_annotators
+from .annotators import check_owners, read_annotators
 from .coding import encode, natural_order
 from .exports import TEXT_LENGTH
+from .inputs import JoinedTables
 from .labels import MISSING, read_labels
-from .owners import check_owners
-from .pile import JoinedTables
-from .settings import ReadOptions
+from .options import ReadOptions
 
 Stretch = tuple[int, int]
 Marks = Mapping[str, Sequence[Stretch]]

@@ -99,6 +99,13 @@ def normal_anaphor(text: str) -> str:
     return format_address(parse_address(text))
 
 
+def answer_fault(selected: int, best: int, has_null: bool) -> str:
+    """What is wrong with a bridging answer that selects so many targets, so many as the best; or nothing."""
+    if has_null:
+        return "selects [NULL] beside another antecedent" * (selected > 1)
+    return f"has {best} labels 2, and needs exactly one, or else [NULL] alone" * (best != 1)
+
+
 def doubts(link: Link) -> Iterator[str]:
     """What makes a link invalid though it can be read, as real corpora and models' scores have such links."""
     if link.anaphor == link.antecedent:
@@ -178,8 +185,20 @@ def selected(table: "Table") -> list[Link]:
     if 2 in labels and not table.find("antecedent"):
         raise table.error(labels.index(2), f"the label 2 selects an antecedent, and there is none; {remedy}")
     kept = [link for link in rows if labels[link.row]]
+    if 2 in labels and "tie" not in table.columns:  # answers, and not what aggregate made of them
+        _refuse_invalid_answers(table, kept, labels)
     notes.count("rows skipped whose label is 0 or empty", len(rows) - len(kept))
     return kept
+
+
+def _refuse_invalid_answers(table: "Table", chosen: list[Link], labels: list[float | None]) -> None:
+    annotators, answers = optional(table, "annotator"), defaultdict(dict[str, Link])
+    for link in chosen:
+        answers[annotators[link.row], link.anaphor][link.antecedent] = link
+    for (annotator, anaphor), own in answers.items():
+        best = sum(labels[link.row] == 2 for link in own.values())
+        if (annotator or NULL in own) and (fault := answer_fault(len(own), best, NULL in own)):
+            raise table.error(min(link.row for link in own.values()), f"the answer for {anaphor} {fault}")
 
 
 def _refuse_verdicts(table: "Table") -> None:

@@ -3,14 +3,16 @@
 A new task is a subclass of `Task`, given to `register`.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 
+from .. import notes
 from ..corpus import CorpusLike
 from ..errors import InputError, UsageError
-from ..judgments import Judgments, ReadOptions, Tables, read_tables
+from ..judgments import PAIR, InputTable, JoinedTables, Judgments, ReadOptions, Tables, read_tables
 from ..tables.sources import TableLike
 from ..tables.table import Table
-from .bridging import Bridging, answer_fault
+from .bridging import Bridging
 from .linking import Linking, OneAnaphora
 from .protocol import Gold, Step, Task, item_table
 from .questions import Answer, Key, Question, local_address, pieces, words_at
@@ -28,7 +30,6 @@ __all__ = [
     "Step",
     "Task",
     "Verdicts",
-    "answer_fault",
     "answer_faults",
     "item_table",
     "local_address",
@@ -72,10 +73,10 @@ def read_judgments(
     return task, task.read(joined, options, offered)
 
 
-def answer_faults(table: Table) -> Iterator[InputError]:
-    """The answers in one table of judgments that break the rules of their task."""
-    joined, options = read_tables(table, ReadOptions(totals="keep", ids="text"))[0], ReadOptions()
-    for task in reversed(TASKS.values()):
-        if task.recognises(joined, options):
-            yield from task.faults(joined, options)
-            return
+def answer_faults(table: Table) -> list[InputError]:
+    """The answers in a table of links or judgments that break the rules of their task, if it can be read as one."""
+    joined, options = JoinedTables([InputTable(table, None, 1)], PAIR), ReadOptions(missing=("",))
+    with suppress(InputError), notes.collect_notes():
+        tasks = (task for task in reversed(TASKS.values()) if task.recognises(joined, options))
+        return list(next(tasks, Task()).faults(joined, options))
+    return []

@@ -34,6 +34,7 @@ from ..judgments import (
     read_labelled,
     read_labels,
 )
+from ..link.links import answer_fault
 from ..model.address import NULL, SPECIALS
 from ..model.bridging import FUNCTION_WORDS
 from ..model.document import Piece, Sentence
@@ -44,13 +45,6 @@ from .questions import Answer, Question
 from .votes import Method, Outcome, majority, vote, vote_among
 
 _ADD_ZEROS = "essentiality TABLE --pairs CANDIDATES"
-
-
-def answer_fault(selected: int, best: int, has_null: bool) -> str:
-    """What is wrong with an answer that selects so many targets, so many as the most essential; or nothing."""
-    if has_null:
-        return "selects [NULL] beside another antecedent" * (selected > 1)
-    return f"has {best} labels 2, and needs exactly one, or else [NULL] alone" * (best != 1)
 
 
 class Bridging(Task):
@@ -107,9 +101,7 @@ class Bridging(Task):
         elif not tables.is_counted:
             answers = _Answers(tables, options)
             for _, fault in answers.faults() if not options.skip_bad else ():
-                remedy = (
-                    "--skip-bad leaves such answers out; --labels 0,1,2 says that each pair was rated alone"
-                )
+                remedy = "--skip-bad leaves such answers out; --labels 0,1,2 says that each pair was rated alone"
                 raise InputError(f"{fault.cause} ({remedy})", fault.path, fault.line)
             tables, lacking = answers.completed()
             cause = f"Labels lacking for pairs of an anaphor that the annotator answered: {lacking:,}."

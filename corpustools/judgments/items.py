@@ -1,4 +1,4 @@
-"""Judgments from a long table: an item, an annotator and a label in each row."""
+"""Judgments of items by label, from a long table: an item, an annotator and a label in each row."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -10,14 +10,12 @@ from .. import notes
 from ..errors import InputError, UsageError
 from ..tables import column_key
 from ..tables.table import Table
-from .annotators import read_annotators
+from .annotators import check_owners, read_annotators, refuse_result_as_annotator, remedy_for_two_answers
 from .coding import Coded, Codes, combine, encode, follows, paired
+from .inputs import PAIR, TIMES, InputTable, JoinedTables, listed
 from .judgments import Judgments
 from .labels import MISSING, read_labels
-from .owners import check_owners, remedy_for_two_answers
-from .pile import PAIR, TIMES, InputTable, JoinedTables, listed
-from .results import refuse_result_as_annotator
-from .settings import ReadOptions
+from .options import ReadOptions
 
 
 def read_labelled(tables: JoinedTables, options: ReadOptions, candidates: Table | None = None) -> Judgments:

@@ -9,7 +9,7 @@ from .. import notes
 from ..errors import InputError
 from ..link.coverage import Candidate, describe, document_of, gaps
 from .coding import natural_order
-from .pile import InputTable, JoinedTables
+from .inputs import InputTable, JoinedTables
 
 Listing = Mapping[tuple[str, str], InputTable]
 """The table in which an answer stands, by anaphor and annotator."""

@@ -18,10 +18,10 @@ from ..tables.sources import TableLike
 from .answers import NO_ANTECEDENT, answer_label, chained, links_in, own_links
 from .coding import tidied
 from .ids import with_matched_ids
+from .inputs import InputTable
 from .judgments import Judgments
 from .labels import members
-from .pile import InputTable
-from .settings import ReadOptions
+from .options import ReadOptions
 from .sources import read_parts
 
 

@@ -1,4 +1,4 @@
-"""Several tables as one, in which `file` and `folder` are columns too."""
+"""The tables of judgments as they were given, and several as one, in which `file` and `folder` are columns too."""
 
 import os
 import re
@@ -19,7 +19,7 @@ from ..tables.cells import stored_text
 from ..tables.table import Table
 from .coding import Codes
 from .labels import SET_SEPARATOR
-from .settings import ReadOptions
+from .options import ReadOptions
 
 PAIR = ("anaphor", "antecedent")
 TIMES = "number of judgments"
