@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..reports import Html, bar_chart, figures, heat_map, page, section, table, tag
-from . import summary
+from . import presentation
 from .results import BRIEF_ITEMS, BRIEF_LABELS, Result
 
 _MOST_MAPPED = 250
@@ -14,26 +14,26 @@ _MOST_ROWS = 1000
 def agreement_page(result: Result, diagnosis: Result) -> str:
     """`result` has the headline figures; `diagnosis` the same judgments by annotator, label and so on."""
     content: list[object] = []
-    for step, part in summary.parts(result).items():
-        details = summary.parts(diagnosis)[step]
-        content.append(step and tag("h1", summary.heading(result, step), class_="step"))
+    for step, part in presentation.parts(result).items():
+        details = presentation.parts(diagnosis)[step]
+        content.append(step and tag("h1", presentation.heading(result, step), class_="step"))
         content += [_headline(part), _details(details)]
-    small_print = [*summary.conventions(result).splitlines(), f"Settings: {result['signature']}"]
+    small_print = [*presentation.conventions(result).splitlines(), f"Settings: {result['signature']}"]
     return page("Agreement report", content, section("Notes", (tag("p", t, class_="note") for t in small_print)))
 
 
 def _headline(part: Result) -> Iterator[Html]:
-    yield tag("p", summary.what_was_read(part))
-    yield figures(_card(*shown) for shown in summary.shown_figures(part))
-    yield from (tag("p", finding) for finding in summary.findings(part))
+    yield tag("p", presentation.what_was_read(part))
+    yield figures(_card(*shown) for shown in presentation.shown_figures(part))
+    yield from (tag("p", finding) for finding in presentation.findings(part))
     yield from (tag("p", warning, class_="warning") for warning in part["warnings"])
 
 
 def _card(name: str, figure: Result, verdict: str) -> tuple[str, object, str]:
     if figure["value"] is None:
-        return summary.title(name, figure), "undefined", figure["reason"]
-    lines = [summary.interval(figure), verdict, *summary.small_print(name, figure)]
-    return summary.title(name, figure), figure["value"], "; ".join(filter(None, lines))
+        return presentation.title(name, figure), "undefined", figure["reason"]
+    lines = [presentation.interval(figure), verdict, *presentation.small_print(name, figure)]
+    return presentation.title(name, figure), figure["value"], "; ".join(filter(None, lines))
 
 
 def _details(part: Result) -> Iterator[Html]:

@@ -233,6 +233,8 @@ def verify_codes(study: PathLike, codes: Sequence[str] | None = None, *, annotat
 
     Returns:
         A row a code: its `verdict`, and the `annotator` with their `answers`, `gold_checks` and `gold_right`.
+        The verdict is `valid`, `unknown`, `repeated` (earlier among `codes`), `excluded` (its annotator is) or
+        `another annotator's`. Letter case and spaces do not matter.
 
     Example:
         >>> mined = corpustools.mine("english")

@@ -1,4 +1,4 @@
-"""Who judged each row, and signs that this is mistaken: files that are one person's, or results among the people."""
+"""Who judged each row, and signs of a mistake in that: one person's two files, or a result among the people."""
 
 import re
 from collections import defaultdict

@@ -197,7 +197,7 @@ def _refuse_invalid_answers(table: "Table", chosen: list[Link], labels: list[flo
         answers[annotators[link.row], link.anaphor][link.antecedent] = link
     for (annotator, anaphor), own in answers.items():
         best = sum(labels[link.row] == 2 for link in own.values())
-        if (annotator or NULL in own) and (fault := answer_fault(len(own), best, NULL in own)):
+        if ((annotator and best) or NULL in own) and (fault := answer_fault(len(own), best, NULL in own)):
             raise table.error(min(link.row for link in own.values()), f"the answer for {anaphor} {fault}")
 
 

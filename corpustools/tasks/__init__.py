@@ -74,7 +74,7 @@ def read_judgments(
 
 
 def answer_faults(table: Table) -> list[InputError]:
-    """The answers in a table of links or judgments that break the rules of their task, if it can be read as one."""
+    """The answers in a table of links or judgments that break their task's rules, if it is a task's."""
     joined, options = JoinedTables([InputTable(table, None, 1)], PAIR), ReadOptions(missing=("",))
     with suppress(InputError), notes.collect_notes():
         tasks = (task for task in reversed(TASKS.values()) if task.recognises(joined, options))

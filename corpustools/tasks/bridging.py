@@ -176,8 +176,12 @@ class _Answers:
         """Without a label 2, or with declared labels, each pair may have been judged by itself."""
         return "2" in self.names and not (self.options.labels or self.options.order)
 
+    @cached_property
+    def _is_null(self) -> np.ndarray:
+        return pc.equal(pc.utf8_upper(pc.utf8_trim_whitespace(self.tables.column("antecedent"))), NULL).to_numpy()
+
     def faults(self) -> Iterator[tuple[int, InputError]]:
-        """Each invalid answer, with its error."""
+        """Each invalid answer, with its error. One with no row for `[NULL]` may have its best elsewhere."""
         if not self._follows_the_task:
             return
         _, pair, annotator, answer = self._codes
@@ -186,12 +190,12 @@ class _Answers:
             rows = rows[::-1]
         rows = np.sort(rows[np.unique(combine([pair[rows], annotator[rows]]), return_index=True)[1]])
         value = np.array(self.names).astype(int)[self.label[rows]]
-        is_null = pc.equal(pc.utf8_upper(pc.utf8_trim_whitespace(self.tables.column("antecedent"))), NULL)
-        marks = value > 0, value == 2, (value > 0) & is_null.to_numpy()[rows]
+        is_null = self._is_null
+        marks = value > 0, value == 2, (value > 0) & is_null[rows], is_null[rows]
         answers, first, own = np.unique(answer[rows], return_index=True, return_inverse=True)
-        counts = (np.bincount(own, mark).astype(int).tolist() for mark in marks)
-        for at, fault in enumerate(map(cache(answer_fault), *counts)):
-            if fault:
+        selected, best, null, is_whole = (np.bincount(own, mark).astype(int).tolist() for mark in marks)
+        for at, fault in enumerate(map(cache(answer_fault), selected, best, null)):
+            if fault and (best[at] or is_whole[at]):
                 row = int(rows[first[at]])
                 who, anaphor = self.tables.annotator_of(row, self.options), self.tables.column("anaphor")[row]
                 yield int(answers[at]), self.tables.error(row, f"the answer of {who} for {anaphor} {fault}")
@@ -199,7 +203,7 @@ class _Answers:
     def completed(self) -> tuple[JoinedTables, int]:
         """The tables without invalid answers and with their zeros, and how many labels they still lack.
 
-        Within an answer, a blank is 0. So is a pair with no row, if the answers follow the task.
+        Within an answer, a blank is 0. So is a pair with no row, if every answer has its best or `[NULL]`.
         """
         anaphor, pair, annotator, answer = self._codes
         invalid = [code for code, _ in self.faults()] if self.options.skip_bad else []
@@ -217,7 +221,9 @@ class _Answers:
         pairs = np.unique(pair, return_index=True)[1]
         sizes = np.bincount(anaphor[pairs], minlength=1)
         lacking = int(sizes[anaphor[firsts]].sum()) - len(np.unique(place[judged])) - len(np.unique(place[zeros]))
-        if lacking and fills and self._follows_the_task and (zeros.any() or "0" in self.names):
+        value = np.array([*map(int, self.names), 0])[self.label]
+        are_whole = np.isin(answer[firsts], answer[(value == 2) | (self._is_null & (value > 0))]).all()
+        if lacking and fills and are_whole and (zeros.any() or (self.is_judged & (value == 0)).any()):
             offered, given = defaultdict(list), set(zip(pair.tolist(), annotator.tolist(), strict=True))
             for row in pairs.tolist():
                 offered[anaphor[row]].append(row)

@@ -222,7 +222,7 @@ def test_bridging_judgments_with_no_unselected_pair_are_refused(run, command):
 
 
 def test_pairs_on_a_scale_of_ones_own_are_not_bridging(run):
-    assert "top_antecedent" not in json.loads(run("agree", "--labels", "1,2", "--json", input=SELECTED).stdout)
+    assert json.loads(run("agree", "--labels", "1,2", "--json", input=SELECTED).stdout)["top_antecedent"] is None
 
 
 def test_labels_lacking_within_an_answered_anaphor_are_counted_if_they_are_said_to_be_missing(run):

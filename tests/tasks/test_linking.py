@@ -40,7 +40,7 @@ def test_the_same_entities_agree_whichever_way_they_are_chained(chaining):
 
 
 def test_a_corpus_agrees_with_its_entities_linked_to_their_first_mentions(data):
-    previous = links(sorted(data.glob("gum*/**/*.conllu"))[0], relations="identity").to_pandas()
+    previous = links(sorted(data.glob("gum*/**/*.conllu"))[0], relation="identity").to_pandas()
     first = {}
     for anaphor, antecedent in zip(previous.anaphor, previous.antecedent, strict=True):
         first[anaphor] = first.get(antecedent, antecedent)
