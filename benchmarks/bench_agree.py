@@ -17,7 +17,7 @@ def run(scratch: Path) -> Iterator[Row]:
     random = np.random.default_rng(0)
     labels = noisy_labels(random.integers(5, size=500_000), np.full(8, 0.8), 5, random)
     table = write_judgments(scratch / "large.csv", labels)
-    ours = measure(CORPUSTOOLS, "agree", table, "--json", repeat=7)
+    ours = measure(CORPUSTOOLS, "agree", table, "--level", "nominal", "--json", repeat=7)
     what = "`agree`, 500,000 items by 8 annotators"
     peer = _checked(ours, measure(sys.executable, PEERS, "krippendorff", table, repeat=7))
     speed = f"{peer.seconds / ours.seconds:.2f} times as fast"

@@ -33,7 +33,7 @@ def run(scratch: Path) -> Iterator[Row]:
     for items in (500_000, 5_000_000):
         labels = noisy_labels(random.integers(5, size=items), np.full(8, 0.8), 5, random)
         table = write_judgments(scratch / "judgments.csv", labels)
-        runs.append(measure(CORPUSTOOLS, "agree", table, "--json", repeat=3))
+        runs.append(measure(CORPUSTOOLS, "agree", table, "--level", "nominal", "--json", repeat=3))
     yield _row("`agree`, 10 times 4 million judgments", *runs, target="12 times")
 
     folder = corpora.bnc_like(scratch / "bnc", 4000)

@@ -29,6 +29,12 @@ class ReliabilityData:
     level: str
     whole: "ReliabilityData | None" = None
 
+    def at(self, level: str) -> "ReliabilityData":
+        """The same judgments at another level, without counting them again."""
+        other = ReliabilityData(self.judgments, level)
+        vars(other)["counts"] = self.counts
+        return other
+
     @cached_property
     def distance(self) -> Distance:
         if self.whole:

@@ -95,7 +95,7 @@ def _blank_figures(result: Result, warnings: list[str]) -> None:
 def _add_levels(result: Result, data: ReliabilityData, request: Request) -> None:
     names = (name for name in request.measures if MEASURES[name].weighted and name != "percent")
     weighted = replace(request, measures=tuple(names))
-    at = {level: _measures(ReliabilityData(data.judgments, level), weighted) for level in OPEN_LEVELS[1:]}
+    at = {level: _measures(data.at(level), weighted) for level in OPEN_LEVELS[1:]}
     for name, nominal in result["measures"].items():
         others = {level: figures[name] for level, figures in at.items() if name in figures}
         nominal["by_level"] = {"nominal": {key: nominal[key] for key in nominal if key != "by_label"}, **others}

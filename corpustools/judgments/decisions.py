@@ -17,7 +17,7 @@ from ..model.address import NULL, is_address
 from ..tables.sources import TableLike
 from .answers import NO_ANTECEDENT, answer_label, chained, links_in, own_links
 from .coding import tidied
-from .ids import with_matched_ids
+from .ids import refuse_respelled, with_matched_ids
 from .inputs import InputTable
 from .judgments import Judgments
 from .labels import members
@@ -56,7 +56,9 @@ def read_decisions(
         decided = [row for row, tie in enumerate(part.table.strings("tie")) if tie.lower() not in ("true", "1")]
         notes.count(f"ties, which are no {what}", len(part.table) - len(decided))
         part = part.take(decided)
-    part = with_matched_ids([*judgments.tables.parts, part], judgments.keys, options)[-1]
+    (part,) = with_matched_ids([part], judgments.keys, options)
+    for key in judgments.keys if judgments.shared_labels else ():
+        refuse_respelled([*judgments.tables.parts, part], key, options)
     ruled, links_ruled = read(part, next(filter(part.has, ("decision", "gold")), None), judgments, options)
     named = (tidied(judgments.item_column(key)).to_pylist() for key in judgments.keys)
     items = {key: item for item, key in enumerate(zip(*named, strict=True))}

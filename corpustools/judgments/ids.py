@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import place
-from ..tables import column_key
-from .inputs import InputTable
+from .coding import encode
+from .inputs import InputTable, JoinedTables
 from .options import ReadOptions
 
 _NUMBER = re.compile(r"\+?\d{1,40}([.,]\d{1,40})?([eE]\+?\d\d?)?", re.ASCII)
@@ -50,7 +50,8 @@ def _value(name: str) -> str:
 
 def _twins(names: pa.Array) -> Iterator[tuple[str, str, bool]]:
     """Each two ids that could be one, and whether they are the same number."""
-    is_padded = pc.count_distinct(pc.utf8_ltrim(names, "0")).as_py() < len(names)
+    is_padded = pc.any(pc.and_(pc.starts_with(names, "0"), pc.not_equal(names, "0"))).as_py()
+    is_padded = is_padded and len(pc.unique(pc.utf8_ltrim(names, "0"))) < len(names)
     if not (is_padded or pc.any(pc.match_substring_regex(names, _CHANGED)).as_py()):
         return
     spellings = defaultdict(list)
@@ -66,13 +67,20 @@ def _people(part: InputTable, column: str, options: ReadOptions) -> pa.ChunkedAr
     return part.column(person) if person and person != part.find(column) else part.constant("")
 
 
-def _refuse_respelled(parts: Sequence[InputTable], column: str, options: ReadOptions) -> None:
-    """Someone who has both spellings shows that they are two ids."""
-    cells = [pc.utf8_trim_whitespace(part.column(column)) for part in parts]
-    if not (
-        twins := list(_twins(pc.unique(pa.chunked_array([c for own in cells for c in own.chunks], pa.string()))))
-    ):
+def refuse_respelled(
+    parts: Sequence[InputTable], column: str, options: ReadOptions, distinct: pa.Array | None = None
+) -> None:
+    """Refuse ids for which `--ids` would matter, unless it is given. `distinct` has each id of the column once.
+
+    Someone who has both spellings shows that they are two ids.
+    """
+    if options.ids == "text" or not (parts := [part for part in parts if part.find(column)]):
         return
+    if distinct is None:
+        distinct = encode(JoinedTables(parts).column(column)).texts
+    if not (twins := list(_twins(distinct))):
+        return
+    cells = [pc.utf8_trim_whitespace(part.column(column)) for part in parts]
     wanted, places = (
         pa.array({name for twin in twins for name in twin[:2]}),
         defaultdict(dict[tuple[int, str], int]),
@@ -98,15 +106,10 @@ def _refuse_respelled(parts: Sequence[InputTable], column: str, options: ReadOpt
 def with_matched_ids(
     parts: Sequence[InputTable], columns: Sequence[str], options: ReadOptions
 ) -> list[InputTable]:
-    """The tables with their ids as `--ids` says. Without it, those for which it would matter are refused."""
-    parts = list(parts)
-    for column in columns if options.ids != "text" else ():
-        if options.ids == "numbers":
-            parts = [_renumbered(part, name, options) if (name := part.find(column)) else part for part in parts]
-        having = [part for part in parts if part.find(column)]
-        if len(having) > 1 or (having and column_key(column) != "annotator" and having[0].find("annotator")):
-            _refuse_respelled(having, column, options)
-    return parts
+    """The tables with their ids spelled as numbers, if `--ids numbers` says so."""
+    for column in columns if options.ids == "numbers" else ():
+        parts = [_renumbered(part, name, options) if (name := part.find(column)) else part for part in parts]
+    return list(parts)
 
 
 def _renumbered(part: InputTable, column: str, options: ReadOptions) -> InputTable:

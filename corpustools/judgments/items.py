@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
 from .. import notes
 from ..errors import InputError, UsageError
@@ -12,6 +13,7 @@ from ..tables import column_key
 from ..tables.table import Table
 from .annotators import check_owners, read_annotators, refuse_result_as_annotator, remedy_for_two_answers
 from .coding import Coded, Codes, combine, encode, follows, paired
+from .ids import refuse_respelled
 from .inputs import PAIR, TIMES, InputTable, JoinedTables, listed
 from .judgments import Judgments
 from .labels import MISSING, read_labels
@@ -35,7 +37,12 @@ def read_labelled(tables: JoinedTables, options: ReadOptions, candidates: Table 
         label, scheme = read_labels(labels, options, tables.error, decimal_comma=tables.decimal_comma)
         annotator, annotators = (None, []) if counted else read_annotators(tables, options)
     judged = label != MISSING
-    item = _items(tables, dict(zip(keys, columns, strict=True)), judged)
+    coded = dict(zip(keys, columns, strict=True))
+    for key, column in coded.items():
+        refuse_respelled(tables.parts, key, options, column.texts)
+    refuse_respelled(tables.parts, options.annotator or "annotator", options, pa.array(annotators, pa.string()))
+    item = _items(tables, coded, judged)
+    del coded
     times = tables.column(TIMES).cast("int64").to_numpy() if counted else None
     if times is not None:
         _refuse_counts_given_twice(tables, item, labels.codes)

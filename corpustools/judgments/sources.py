@@ -22,7 +22,7 @@ from ..tables.sources import TableFile, TableLike, as_list, parse_table, read_ta
 from ..tables.table import Table
 from . import exports, layouts, mturk
 from .annotators import chosen_parts
-from .ids import with_matched_ids
+from .ids import refuse_respelled, with_matched_ids
 from .inputs import PAIR, InputTable, JoinedTables
 from .items import refuse_standoff
 from .options import ReadOptions
@@ -74,6 +74,8 @@ def read_spans(
     """A document of `corpus` is as long as its tokens are many."""
     parts = chosen_parts(read_parts(as_list(tables), options), options)
     joined = JoinedTables(with_matched_ids(parts, options.item or ["doc"], options))
+    for key in options.item or ["doc"]:
+        refuse_respelled(joined.parts, key, options)
     if corpus is None:
         return read_marked_texts(joined, options, extent, None)
     return read_marked_texts(joined, options, extent, document_lengths(corpus))

@@ -186,19 +186,22 @@ def selected(table: "Table") -> list[Link]:
         raise table.error(labels.index(2), f"the label 2 selects an antecedent, and there is none; {remedy}")
     kept = [link for link in rows if labels[link.row]]
     if 2 in labels and "tie" not in table.columns:  # answers, and not what aggregate made of them
-        _refuse_invalid_answers(table, kept, labels)
+        _refuse_invalid_answers(table, rows, labels)
     notes.count("rows skipped whose label is 0 or empty", len(rows) - len(kept))
     return kept
 
 
-def _refuse_invalid_answers(table: "Table", chosen: list[Link], labels: list[float | None]) -> None:
-    annotators, answers = optional(table, "annotator"), defaultdict(dict[str, Link])
-    for link in chosen:
-        answers[annotators[link.row], link.anaphor][link.antecedent] = link
+def _refuse_invalid_answers(table: "Table", rows: list[Link], labels: list[float | None]) -> None:
+    """An answer with no row for `[NULL]` may have its best elsewhere, and gold may have several best."""
+    annotators, answers = optional(table, "annotator"), defaultdict(dict[str, int])
+    for link in rows:
+        answers[annotators[link.row], link.anaphor][link.antecedent] = link.row
     for (annotator, anaphor), own in answers.items():
-        best = sum(labels[link.row] == 2 for link in own.values())
-        if ((annotator and best) or NULL in own) and (fault := answer_fault(len(own), best, NULL in own)):
-            raise table.error(min(link.row for link in own.values()), f"the answer for {anaphor} {fault}")
+        given = [labels[row] for row in own.values() if labels[row]]
+        best, has_null = given.count(2), NULL in own and bool(labels[own[NULL]])
+        applies = has_null or (annotator and given and (best or NULL in own))
+        if applies and (fault := answer_fault(len(given), best, has_null)):
+            raise table.error(min(own.values()), f"the answer for {anaphor} {fault}")
 
 
 def _refuse_verdicts(table: "Table") -> None:

@@ -86,7 +86,7 @@ class Bridging(Task):
         return None if all(table["selected"].to_pylist()) else table  # which would pass for an incomplete one
 
     def recognises(self, tables: JoinedTables, options: ReadOptions) -> bool:
-        """Votes, or pairs with the labels 0, 1 and 2. Labels that are declared without 0 are a user's own scale."""
+        """Votes, or pairs with the labels 0, 1 and 2. Labels declared without 0 are a scale of their own."""
         if _holds_votes(tables, options):
             return True
         if tuple(tables.keys) != PAIR or not all(part.has(options.label or "label") for part in tables.parts):

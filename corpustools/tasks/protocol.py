@@ -78,7 +78,9 @@ class Task:
 
     def offered(self, candidates: Table) -> list[str]:
         """The antecedent that each row of the candidates table offers, or an empty one."""
-        candidates.require("antecedent", f"--task {self.name} takes a table of pairs, such as that of `pairs`")
+        candidates.require(
+            "antecedent", f"{self.name} takes the table of `pairs`, and --task one-anaphora that of `mine`"
+        )
         return links.antecedents(candidates)
 
     def frame(self, sentence: Sentence, run: Piece) -> Piece:

@@ -140,7 +140,7 @@ def test_disputed_links_are_listed_and_can_be_decided(run, files, write):
 def test_a_pair_that_most_workers_selected_is_a_link(run):
     votes = {"s:0-1": "0001122", "s:1-2": "00012222", "s:2-3": "0000122", "s:3-4": "00012200"}
     rows = (f"s:8-9,{pair},w{n},{label}\n" for pair in votes for n, label in enumerate(votes[pair]))
-    result = run("aggregate", input="anaphor,antecedent,annotator,label\n" + "".join(rows))
+    result = run("aggregate", "--labels", "0,1,2", input="anaphor,antecedent,annotator,label\n" + "".join(rows))
     assert [(row["label"], row["confidence"], row["tie"]) for row in result.rows()] == [
         ("1", "0.2857", "true"),
         ("2", "0.5", "false"),
