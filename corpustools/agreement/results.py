@@ -46,7 +46,7 @@ def blank_result() -> Result:
 
 def judged_result(task: Task, judgments: Judgments, request: Request, gold: Gold | None) -> Result:
     """The agreement on whole answers, and on each step that the task tells apart."""
-    steps = {
+    steps: dict[str, Result] = {
         name: _result(ReliabilityData(step.judgments, step.level), request, step.gold)
         | {"question": step.question, **step.findings}
         for name, step in task.steps(judgments, request.level, gold).items()
@@ -63,7 +63,7 @@ def judged_result(task: Task, judgments: Judgments, request: Request, gold: Gold
 
 def _result(data: ReliabilityData, request: Request, gold: Gold | None) -> Result:
     judgments = data.judgments
-    result = blank_result() | {
+    result: Result = blank_result() | {
         "items": judgments.size,
         "annotators": judgments.annotator_count,
         "judgments": judgments.total,

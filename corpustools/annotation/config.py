@@ -57,7 +57,7 @@ class Example(_Section):
     anaphor: str = ""
     answer: Texts
     optional: Texts = []
-    explanation: ByLanguage = Field("", validate_default=True)  # type: ignore[assignment]
+    explanation: ByLanguage = Field("", validate_default=True)
 
     @model_validator(mode="after")
     def _has_one_source(self) -> "Example":

@@ -113,7 +113,8 @@ def _comparable(entries: Entries, rows: Sequence[dict[str, str]]) -> Entries:
         entry.links = {link._replace(relation=min(stated)) if link != _REJECTION else link for link in entry.links}
     if IDENTITY not in stated:
         return entries
-    by_annotator, entities = defaultdict(dict[str, set[Link]]), defaultdict(set)
+    by_annotator: defaultdict[str, dict[str, set[Link]]] = defaultdict(dict)
+    entities = defaultdict(set)
     for (anaphor, annotator), entry in entries.items():
         by_annotator[annotator][anaphor] = entry.links
     first_rows = {cells["antecedent"]: row for row, cells in enumerate(rows)}
@@ -123,7 +124,9 @@ def _comparable(entries: Entries, rows: Sequence[dict[str, str]]) -> Entries:
         for number, mention in ((number, mention) for number, chain in enumerate(chains) for mention in chain):
             entities[mention].add((annotator, number))
         for anaphor, own in answers.items():
-            if (entry := entries.get((anaphor, annotator))) is None:  # it was only someone's antecedent
+            if (anaphor, annotator) in entries:
+                entry = entries[anaphor, annotator]
+            else:  # it was only an antecedent
                 row = entries[next(iter(by_annotator[annotator])), annotator].row
                 cells = rows[first_rows[anaphor]]
                 known = {"doc": cells.get("doc", ""), "anaphor_text": cells.get("antecedent_text", "")}

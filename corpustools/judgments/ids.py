@@ -81,10 +81,8 @@ def refuse_respelled(
     if not (twins := list(_twins(distinct))):
         return
     cells = [pc.utf8_trim_whitespace(part.column(column)) for part in parts]
-    wanted, places = (
-        pa.array({name for twin in twins for name in twin[:2]}),
-        defaultdict(dict[tuple[int, str], int]),
-    )
+    wanted = pa.array({name for twin in twins for name in twin[:2]})
+    places: defaultdict[str, dict[tuple[int, str], int]] = defaultdict(dict)
     for at, (part, own) in enumerate(zip(parts, cells, strict=True)):
         people = _people(part, column, options)
         rows = pc.indices_nonzero(pc.is_in(own, wanted))

@@ -193,7 +193,8 @@ def selected(table: "Table") -> list[Link]:
 
 def _refuse_invalid_answers(table: "Table", rows: list[Link], labels: list[float | None]) -> None:
     """An answer with no row for `[NULL]` may have its best elsewhere, and gold may have several best."""
-    annotators, answers = optional(table, "annotator"), defaultdict(dict[str, int])
+    annotators = optional(table, "annotator")
+    answers: defaultdict[tuple[str, str], dict[str, int]] = defaultdict(dict)
     for link in rows:
         answers[annotators[link.row], link.anaphor][link.antecedent] = link.row
     for (annotator, anaphor), own in answers.items():

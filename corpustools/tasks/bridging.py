@@ -36,8 +36,8 @@ from ..judgments import (
 )
 from ..link.links import answer_fault
 from ..model.address import NULL, SPECIALS
-from ..model.bridging import FUNCTION_WORDS
 from ..model.document import Piece, Sentence
+from ..model.heads import FUNCTION_WORDS
 from ..statistics import rounded
 from ..tables.table import Table
 from .protocol import Task, packaged_defaults
