@@ -136,8 +136,8 @@ def test_without_documents_there_is_no_interval_and_no_test():
 @pytest.mark.parametrize(
     ("gold", "predicted", "cause"),
     [
-        (GOLD[GOLD.score > 0], PREDICTED, "--pairs"),
-        (GOLD[(GOLD.score > 0) | (GOLD.antecedent == "[NULL]")], PREDICTED, "--pairs"),
+        (GOLD[GOLD.score > 0], PREDICTED, "pairs="),
+        (GOLD[(GOLD.score > 0) | (GOLD.antecedent == "[NULL]")], PREDICTED, "pairs="),
         (GOLD[:0], PREDICTED, "no rows"),
         (GOLD.assign(score=GOLD.score * 16), PREDICTED, "line 1: the score 16 is not from 0 to 1"),
         (GOLD.assign(score=GOLD.score.where(GOLD.index != 2)), PREDICTED, "line 3: this pair has no score"),

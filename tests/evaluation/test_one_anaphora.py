@@ -102,7 +102,7 @@ def test_docs_keeps_some_documents_on_both_sides(bnc):
         (table(("T00.1:8-9", "T00.1:2-30")), "out of range"),
         (table(("T00.1:7-8", "one"), columns=("anaphor", "anaphor_text")), "the corpus has 'blue'"),
         (table(("T00.1:8-9", "a"), ("T00.1:8-9", "b"), columns=("anaphor", "annotator")), "aggregate"),
-        (table(("T00.1:8-9", "yes"), ("T00.1:10-11", "no"), columns=("anaphor", "label")), "--keep"),
+        (table(("T00.1:8-9", "yes"), ("T00.1:10-11", "no"), columns=("anaphor", "label")), "keep="),
     ],
 )
 def test_tables_that_would_give_a_wrong_figure_are_refused(bnc, gold, cause):
