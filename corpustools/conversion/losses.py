@@ -65,7 +65,7 @@ def losses(document: Document, contents: tuple[str, ...], stem: str, format: For
     before, after = _Facts(document), _Facts(read[0])
     lost = Counter(before.about_tokens(after))
     moved = before.moved_relations(after)
-    lost.update("which mentions of two entities a relation joins" for _ in moved)
+    lost.update("relations moved to another mention of the entity" for _ in moved)
     for (kind, _), times in (Counter(before.others({})) - Counter(after.others(moved))).items():
         lost[kind] += times
     if stated := {before.places[span.id] for span in document.spans if span.head is not None}:

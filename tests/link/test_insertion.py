@@ -83,7 +83,7 @@ def test_in_corefud_a_link_to_another_mention_of_the_entity_is_the_same_link(con
     again = converted(house, "conllu", links=table((ROOF, HOUSE, "bridge")))
     assert files(again) == files(converted(house, "conllu"))
     lost = convert(house, tmp_path / "a.conllu", links=table((DOOR, HOUSE, "bridge:part")))
-    assert lost == {"which mentions of two entities a relation joins": 1}
+    assert lost == {"relations moved to another mention of the entity": 1}
 
 
 @pytest.mark.parametrize("format", [*HOLDERS, "conll2012"])
