@@ -85,6 +85,8 @@ def documents(draw, kinds):
         for shape in (
             draw(st.lists(st.sampled_from(shapes), unique_by=str, min_size=2, max_size=4)) if shapes else ()
         ):
+            # CorefUD lets no two mentions of one entity cross, as one with a gap would.
+            entities = ["", "gapped"] if len(shape) > 1 else ["", "a", "b c"]
             spans.append(
                 {
                     "id": f"s{len(spans)}",
@@ -94,7 +96,7 @@ def documents(draw, kinds):
                         for run in shape
                     ],
                     "label": draw(st.sampled_from(LABELS)) if "labels" in kinds else "",
-                    "entity": draw(st.sampled_from(["", "a", "b c"])) if "entities" in kinds else "",
+                    "entity": draw(st.sampled_from(entities)) if "entities" in kinds else "",
                 }
             )
     relations = []
