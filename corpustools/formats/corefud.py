@@ -32,6 +32,7 @@ KEYS = ("Entity", *_LINK_KINDS, *(key + _SUBTYPE for key in _LINK_KINDS))
 _TYPE = re.compile("person|place|organization|animal|plant|object|substance|time|number|abstract|event|other")
 _LABEL = "mention_label"  # in the field `other`, a label that is not the entity's type
 _CHECKSUM, _OPENING, _NODES = "conllu:_checksum", "conllu:_opening", "conllu:_nodes"
+_PARTS = "conllu:_parts"  # each `Entity` with a part of a mention, whose place among the brackets no rule gives
 _BRACKET = re.compile(r"(\(?)([^()]+)(\)?)")
 _PART = re.compile(r"(.+)\[(\d{1,6})/(\d{1,6})\]")
 _LINK = re.compile(r"(([^<]+)<([^<:]+))(?::(.*))?")
@@ -78,6 +79,8 @@ def with_coreference(document: Document, chunk: Chunk, marks: list[Marks], decla
         by_entity[span.entity].append(span)
     relations = tuple(link for mark in marks for link in _links(chunk, mark, by_entity))
     extra = {FIELDS: "-".join(fields), _CHECKSUM: _checksum(spans, relations)} if declared or spans else {}
+    if parts := [value for mark in marks if "[" in (value := mark.items.get("Entity", ""))]:
+        extra[_PARTS] = "\n".join(parts)
     return replace(
         document, spans=spans, relations=relations, extra={**document.extra, **extra}, faults=tuple(faults)
     )
@@ -264,7 +267,13 @@ def coreference(document: Document, *, standard: bool = False, new_ids: bool = F
             own.append(Run(first, last, name, opening))
         if written.add(own):
             firsts[span.id] = bounds[0][0]
-    items = defaultdict(dict, {at: {"Entity": value} for at, value in brackets(written.runs).items()})
+    values = brackets(written.runs)
+    if is_as_read and _PARTS in document.extra:
+        places = sorted(at for at, value in values.items() if "[" in value)
+        for at, value in zip(places, document.extra[_PARTS].split("\n"), strict=False):
+            if sorted(_BRACKET.findall(value)) == sorted(_BRACKET.findall(values[at])):
+                values[at] = value
+    items = defaultdict(dict, {at: {"Entity": value} for at, value in values.items()})
     for at, key, value in _link_items(document, names, firsts, is_as_read):
         items[at][key] = f"{items[at][key]},{value}" if key in items[at] else value
     entity_ids = frozenset(names.values() if keeps_ids and is_file_wide else ())
