@@ -40,6 +40,7 @@ _DECLARED_AGAIN = "conllu:_declared_again"  # its file repeats `global.Entity` f
 _SENTENCE_ID = re.compile(r"#\s*(?:full_)?sent_id\b\s*=?(.*)")
 _PLACEHOLDERS, _HAD_PLACEHOLDERS = "# placeholders = ", "conllu:_placeholders"
 _TEXT = re.compile(r"#\s*text\s*=(.*)")
+_USUAL_COMMENT = re.compile("|".join(each.pattern for each in (_SENTENCE_ID, _TEXT, _NEWDOC, _DECLARATION)))
 _RANGE = re.compile(r"[0-9]{1,9}-([0-9]{1,9})")
 _EMPTY_NODE = re.compile(r"[0-9]{1,9}\.[0-9]{1,9}")
 
@@ -233,14 +234,13 @@ def _sentence(block: _Block, name: str, index: int, length: int, marks: list[Mar
     extra = {key: "\n".join(lines) for key, lines in other_lines.items()}
     # The writer says anew which fields `Entity` has, and which columns have placeholders.
     comments = [
-        own[0] if (own := _DECLARATION.match(line)) else line
+        own[0] if "global" in line and (own := _DECLARATION.match(line)) else line
         for line in block.comments
         if not line.startswith(_PLACEHOLDERS)
     ]
     if len(comments) < len(block.comments):
         extra[_HAD_PLACEHOLDERS] = "yes"
-    patterns = (_SENTENCE_ID, _TEXT, _NEWDOC, _DECLARATION)
-    only_usual = all(any(pattern.match(line) for pattern in patterns) for line in comments)
+    only_usual = all(map(_USUAL_COMMENT.match, comments))
     extra["conllu:_comments" if only_usual else "conllu:comments"] = "\n".join(comments)
     return Sentence(name, tuple(tokens), extra, block.line)
 
@@ -410,18 +410,21 @@ def _rows(
     for cells in _kept_lines(sentence, EMPTY_NODES):
         at = position(index, cells[0])
         rows.append((at, [*cells[:9], format_misc(cells[9].removeprefix("_"), None, items.get(at, {}), "")]))
+    length = len(sentence.tokens)
     for number, (token, word) in enumerate(zip(sentence.tokens, words.cells, strict=True), 1):
-        is_last, extra, at = number == len(sentence.tokens), token.extra, (index, number, 0)
-        spacing = None if number in in_ranges else spacing_item(token.after, "\n" if is_last else " ")
-        if spacing and not token.after and ((is_last and ends_document) or "conllu:_no_spaces" in extra):
+        extra, at, misc, deps = token.extra, (index, number, 0), "_", "_"
+        spacing = None if number in in_ranges else spacing_item(token.after, "\n" if number == length else " ")
+        if spacing and not token.after and ((number == length and ends_document) or "conllu:_no_spaces" in extra):
             spacing = NO_SPACES
-        misc = format_misc(
-            extra.get("conllu:misc", ""), spacing, items.get(at, {}), extra.get("conllu:_order", "")
-        )
-        if hidden := words.hidden.get(number - 1):
-            misc = "|".join(hidden if misc == "_" else [misc, *hidden])
-        rows.append((at, [str(number), *word, one_line(extra.get("conllu:deps", "")) or "_", misc]))
-    return [cells for _, cells in sorted(rows)]
+        if extra or spacing or at in items:
+            misc = format_misc(
+                extra.get("conllu:misc", ""), spacing, items.get(at, {}), extra.get("conllu:_order", "")
+            )
+            deps = one_line(extra.get("conllu:deps", "")) or "_"
+        if number - 1 in words.hidden:
+            misc = "|".join([misc] * (misc != "_") + words.hidden[number - 1])
+        rows.append((at, [str(number), *word, deps, misc]))
+    return [cells for _, cells in (sorted(rows) if len(rows) > length else rows)]
 
 
 def _kept_lines(sentence: Sentence, key: str) -> list[list[str]]:

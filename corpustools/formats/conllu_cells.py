@@ -43,8 +43,7 @@ _DEPREL = re.compile(
 
 def take_coreference(text: str) -> tuple[dict[str, str], str]:
     """The coreference items' values by key, and the column without those values, which then often repeats."""
-    parts = _COREFERENCE.split(text)
-    if len(parts) == 1:
+    if text == "_" or len(parts := _COREFERENCE.split(text)) == 1:
         return {}, text
     values = dict(zip(parts[1::3], parts[2::3], strict=True))
     del parts[2::3]
@@ -152,8 +151,9 @@ def _valid_features(text: str) -> str:
     return text if all(items == _usual_order(list(dict.fromkeys(items))) for items in lists) else "_"
 
 
-def _flat_tree(length: int) -> tuple[str, ...]:
-    return ("0",) + ("1",) * (length - 1)
+def _flat_tree(length: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """HEAD and DEPREL of the placeholder tree."""
+    return ("0",) + ("1",) * (length - 1), ("root",) + ("dep",) * (length - 1)
 
 
 _VALID: dict[str, Callable[[str], str]] = {
@@ -174,40 +174,44 @@ class Words(NamedTuple):
     hidden: dict[int, list[str]]
 
 
-def _values(token: Token) -> tuple[str, ...]:
-    head = "" if token.head is None else str(token.head + 1)
-    return token.form, token.lemma, token.upos, token.tag, token.features, head, token.deprel
+def _columns(tokens: Sequence[Token]) -> dict[str, Sequence[str]]:
+    forms, _, tags, lemmas, upos, features, heads, deprels, _ = zip(*tokens, strict=True)
+    numbers = tuple(["" if head is None else str(head + 1) for head in heads])
+    return dict(zip(_COLUMNS, (forms, lemmas, upos, tags, features, numbers, deprels), strict=True))
 
 
 def plain_words(tokens: Sequence[Token]) -> Words:
-    return Words(([one_line(value) or "_" for value in _values(token)] for token in tokens), [], {})
+    """The words with their values as they are."""
+    columns = _columns(tokens).values() if tokens else ()
+    on_one_line = (values if "".join(values).isprintable() else map(one_line, values) for values in columns)
+    return Words(zip(*([value or "_" for value in values] for values in on_one_line), strict=True), [], {})
 
 
 def valid_words(tokens: Sequence[Token]) -> Words:
     """The words with a placeholder for each value that the validator misses or refuses."""
     if not tokens:
         return plain_words(tokens)
-    own = dict(zip(_COLUMNS, zip(*map(_values, tokens), strict=True), strict=True))
+    own = _columns(tokens)
     cells: dict[str, Sequence[str]] = {name: tuple(map(valid, own[name])) for name, valid in _VALID.items()}
     is_tree = "" not in own["HEAD"] and own["HEAD"].count("0") == 1 and in_cycle(tokens) is None
-    cells["HEAD"] = own["HEAD"] if is_tree else _flat_tree(len(tokens))
-    cells["DEPREL"] = tuple(
-        deprel if is_tree and _DEPREL.fullmatch(deprel) else "root" if head == "0" else "dep"
-        for head, deprel in zip(cells["HEAD"], own["DEPREL"], strict=True)
-    )
+    cells["HEAD"], cells["DEPREL"] = _flat_tree(len(tokens))
+    if is_tree:
+        cells["HEAD"] = own["HEAD"]
+        cells["DEPREL"] = tuple(
+            deprel if _DEPREL.fullmatch(deprel) else "root" if head == "0" else "dep"
+            for head, deprel in zip(own["HEAD"], own["DEPREL"], strict=True)
+        )
     placeholders: list[str] = []
     hidden: dict[int, list[str]] = {}
     for name, fillers in _COLUMNS.items():
-        if cells[name] == own[name] or not (fillers or any(own[name]) or name == "FORM"):
+        if cells[name] == own[name]:
             continue
-        items = {
-            at: f"{_HIDDEN}{name}={quote(value, safe='')}"
-            for at, (value, cell) in enumerate(zip(own[name], cells[name], strict=True))
-            if (value or name == "FORM") and (value != cell or cell in fillers)
-        }
-        placeholders += [name] if fillers or items else []
-        for at, item in items.items():
-            hidden.setdefault(at, []).append(item)
+        hides = False
+        for at, value in enumerate(own[name] if name == "FORM" or any(own[name]) else ()):
+            if (value or name == "FORM") and (value != cells[name][at] or value in fillers):
+                hidden.setdefault(at, []).append(f"{_HIDDEN}{name}={quote(value, safe='')}")
+                hides = True
+        placeholders += [name] if fillers or hides else []
     return Words(zip(*cells.values(), strict=True), placeholders, hidden)
 
 
@@ -216,25 +220,18 @@ def remove_placeholders(rows: Iterable[list[str]], columns: list[str]) -> None:
     if not columns:
         return
     words = [cells for cells in rows if cells[0].isdecimal()]
-    tree = tuple(cells[6] for cells in words), [cells[7] for cells in words]
-    if "HEAD" in columns and tree != (_flat_tree(len(words)), ["root"] + ["dep"] * (len(words) - 1)):
+    if "HEAD" in columns and tuple(zip(*words, strict=True))[6:8] != _flat_tree(len(words)):
         columns = [name for name in columns if name not in ("HEAD", "DEPREL")]
-    filled = [
-        (at, fillers) for at, (name, fillers) in enumerate(_COLUMNS.items(), 1) if fillers and name in columns
-    ]
-    for cells in words:
-        hidden = {}
-        if _HIDDEN in cells[9]:
-            hidden = {name: unquote(value) for name, value in _HIDDEN_ITEM.findall(cells[9]) if name in columns}
-            cells[9] = _HIDDEN_ITEM.sub("", cells[9]).removeprefix("|") or "_"
-            hidden = {
-                at: hidden[name]
-                for at, (name, fillers) in enumerate(_COLUMNS.items(), 1)
-                if name in hidden
-                and (cells[at] in fillers if fillers else cells[at] == _VALID[name](hidden[name]))
-            }
-        for at, fillers in filled:
+    hidden = [(cells, _HIDDEN_ITEM.findall(cells[9])) for cells in words if _HIDDEN in cells[9]]
+    for at, (name, fillers) in enumerate(_COLUMNS.items(), 1):
+        if name not in columns:
+            continue
+        own = [(cells, unquote(value)) for cells, items in hidden for column, value in items if column == name]
+        own = [(cells, value) for cells, value in own if cells[at] in (fillers or [_VALID[name](value)])]
+        for cells in words if fillers else ():
             if cells[at] in fillers:
                 cells[at] = "_"
-        for at, value in hidden.items():
+        for cells, value in own:
             cells[at] = value
+    for cells, _ in hidden:
+        cells[9] = _HIDDEN_ITEM.sub("", cells[9]).removeprefix("|") or "_"

@@ -16,7 +16,7 @@ from operator import attrgetter
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from ..model.document import MENTION, Document, Fault, Relation, Sentence, Span, is_layout, runs
+from ..model.document import MENTION, Document, Fault, Piece, Relation, Sentence, Span, is_layout, runs
 from ..model.heads import head_of
 from ..model.relations import BRIDGE, SENSE_ANAPHOR, SPLIT_ANTECEDENT
 from .base import Chunk
@@ -77,7 +77,8 @@ def with_coreference(document: Document, chunk: Chunk, marks: list[Marks], decla
     by_entity: dict[str, list[Span]] = defaultdict(list)
     for span in spans:
         by_entity[span.entity].append(span)
-    relations = tuple(link for mark in marks for link in _links(chunk, mark, by_entity))
+    linked = (mark for mark in marks if len(mark.items) > ("Entity" in mark.items))
+    relations = tuple(link for mark in linked for link in _links(chunk, mark, by_entity))
     extra = {FIELDS: "-".join(fields), _CHECKSUM: _checksum(spans, relations)} if declared or spans else {}
     if parts := [value for mark in marks if "[" in (value := mark.items.get("Entity", ""))]:
         extra[_PARTS] = "\n".join(parts)
@@ -165,14 +166,12 @@ def _id_field(fields: list[str]) -> int:
 
 
 def _span(name: str, mention: _Mention, fields: list[str], sentences: Sequence[Sentence]) -> Span:
-    pieces = tuple(
-        piece
-        for first, last in mention.runs
-        for piece in pieces_between((first.sentence, first.before), (last.sentence, last.end), sentences)
-    )
+    pieces: tuple[Piece, ...] = ()
     extra = {}
-    if any("." in mark.node for run in mention.runs for mark in run):
-        extra[_NODES] = " ".join(f"{mark.sentence}:{mark.node}" for run in mention.runs for mark in run)
+    for first, last in mention.runs:
+        pieces += tuple(pieces_between((first.sentence, first.before), (last.sentence, last.end), sentences))
+        if "." in first.node or "." in last.node:
+            extra[_NODES] = " ".join(f"{mark.sentence}:{mark.node}" for run in mention.runs for mark in run)
     span = Span(name, MENTION, pieces, "", unquote(mention.entity), extra, None, mention.runs[0][0].line)
     return _with_fields(span, mention.opening, fields, sentences)
 
@@ -188,12 +187,13 @@ def _with_fields(span: Span, opening: str, fields: list[str], sentences: Sequenc
         values = {key: value if colon else "yes" for key, colon, value in others} | values
         values = {unquote(key): unquote(value) for key, value in values.items()}
     label, head = values.pop(_LABEL, values.pop("etype", "")), None
-    if _HEAD.fullmatch(values.get("head", "")):  # it counts empty nodes too, and may be one
+    if "head" in values and _HEAD.fullmatch(values["head"]):  # it counts empty nodes too, and may be one
         nodes, at = _nodes(_bounds(span, sentences), sentences), int(values["head"]) - 1
         if at < len(nodes) and not nodes[at][2]:
             head = sum(not node[2] for node in nodes[:at])
             del values["head"]
-    extra.update({f"conllu:{key}": value for key, value in values.items()})
+    for key, value in values.items():
+        extra["conllu:" + key] = value
     return Span(span.id, span.kind, span.pieces, label, span.entity, extra, head, span.line)
 
 
@@ -252,15 +252,15 @@ def coreference(document: Document, *, standard: bool = False, new_ids: bool = F
     keeps_ids = not new_ids and (is_file_wide or not standard)
     spans = document.linked_spans(_LINK_KEYS)
     names = _entity_names(document, spans, keeps_ids)
-    types = {entity: _entity_type(mentions) for entity, mentions in document.entities().items()}
+    types = {entity: _entity_type(own) for entity, own in document.entities().items()} if standard else {}
     written, firsts = Written(), {}
-    for span, bounds, nodes, same in _markable(document, spans, names, is_as_read):
+    for span, bounds, same in _markable(document, spans, names, is_as_read):
         if same:
             if same in firsts:
                 names[span.id], firsts[span.id] = names[same], firsts[same]
             continue
-        own, etype = [], types[span.entity] if span.entity else _entity_type([span])
-        head = _head_number(document, span, nodes) if standard or span.head is not None else None
+        own, etype = [], types.get(span.entity) or _entity_type([span] if standard else [])
+        head = _head_number(document, span, bounds) if standard or span.head is not None else None
         for number, (first, last) in enumerate(bounds, 1):
             name = f"{names[span.id]}[{number}/{len(bounds)}]" if len(bounds) > 1 else names[span.id]
             opening = _opening(span, name, etype, head) if standard else _own_opening(span, name, fields, head)
@@ -299,8 +299,8 @@ _Bounds = list[tuple[Position, Position]]
 
 def _markable(
     document: Document, spans: list[Span], names: dict[str, str], is_as_read: bool
-) -> Iterator[tuple[Span, _Bounds, list[Position], str]]:
-    """The mentions that CorefUD allows, each with its bounds, its nodes, and the id of any that it doubles.
+) -> Iterator[tuple[Span, _Bounds, str]]:
+    """The mentions that CorefUD allows, each with its bounds and the id of any that it doubles.
 
     None goes over a sentence's end, or crosses another of its entity. Of two on the same words, that of the
     larger entity stays. If the other is a singleton, it is a double, and its links go to the one that stays.
@@ -311,18 +311,17 @@ def _markable(
     for span in spans if is_as_read else sorted(spans, key=lambda span: -sizes.get(span.entity, 0)):
         if not (bounds := _bounds(span, document.sentences)):
             continue
-        nodes = _nodes(bounds, document.sentences)
         if is_as_read:
-            yield span, bounds, nodes, ""
-        elif (own := frozenset(nodes)) in taken:
+            yield span, bounds, ""
+        elif (own := frozenset(_nodes(bounds, document.sentences))) in taken:
             if sizes.get(span.entity, 1) == 1 or names[span.id] == names[taken[own]]:
-                yield span, bounds, nodes, taken[own]
+                yield span, bounds, taken[own]
         elif (sentence := bounds[0][0][0]) == bounds[-1][1][0]:
             others = of_entity[names[span.id], sentence]
             if not any(_cross(bounds, own, *other) for other in others):
                 others.append((bounds, own))
                 taken[own] = span.id
-                yield span, bounds, nodes, ""
+                yield span, bounds, ""
 
 
 def _cross(bounds: _Bounds, nodes: frozenset[Position], other: _Bounds, others: frozenset[Position]) -> bool:
@@ -339,7 +338,7 @@ def _bounds(span: Span, sentences: Sequence[Sentence]) -> _Bounds:
         if not all(0 <= place[0] < len(sentences) for place in places):
             raise ValueError(f"there are no such nodes as {nodes[:40]}")
         return list(zip(places[::2], places[1::2], strict=True))
-    pieces = sorted(piece for piece in span.pieces if piece.start < piece.end)
+    pieces = sorted([piece for piece in span.pieces if piece.start < piece.end])
     bounds: _Bounds = [((a.sentence, a.start + 1, 0), (b.sentence, b.end, 0)) for a, b in runs(pieces, sentences)]
     return bounds if all(bounds[at][1] < bounds[at + 1][0] for at in range(len(bounds) - 1)) else []
 
@@ -360,8 +359,9 @@ def _nodes(bounds: _Bounds, sentences: Sequence[Sentence]) -> list[Position]:
     return sorted(nodes)
 
 
-def _head_number(document: Document, span: Span, nodes: list[Position]) -> int:
+def _head_number(document: Document, span: Span, bounds: _Bounds) -> int:
     """The head's number among a mention's nodes, from 1."""
+    nodes = _nodes(bounds, document.sentences)
     if span.head is None and _HEAD.fullmatch(own := span.extra.get("conllu:head", "")) and int(own) <= len(nodes):
         return int(own)
     head = head_of(document, span)
