@@ -253,7 +253,7 @@ def coreference(document: Document, *, standard: bool = False, new_ids: bool = F
     spans = document.linked_spans(_LINK_KEYS)
     names = _entity_names(document, spans, keeps_ids)
     types = {entity: _entity_type(own) for entity, own in document.entities().items()} if standard else {}
-    written, firsts = Written(), {}
+    written, firsts = Written(), dict[str, Position]()
     for span, bounds, same in _markable(document, spans, names, is_as_read):
         if same:
             if same in firsts:

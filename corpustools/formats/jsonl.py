@@ -54,7 +54,7 @@ def _encoding_plan(name: str) -> list[tuple[str, str | None, Any]]:
 
 
 def _encoded(item: Any, name: str) -> dict[str, Any]:
-    record = {}
+    record: dict[str, Any] = {}
     for key, part, default in _encoding_plan(name):
         value = format_subtype(item.subtype) if key == "subtype" else getattr(item, key)
         if part:

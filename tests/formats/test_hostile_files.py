@@ -42,7 +42,7 @@ MORPHEME = "家 家 家 名詞 6 普通名詞 1 * 0 * 0 NIL"
             "line 5: this sentence starts at 2000000",
         ),
         ("knp", lambda: f"{'家 ' * MANY}x {MORPHEME}\nEOS\n", "line 1: this is no KNP line"),
-        ("vrt", lambda: "a\n<!-- #vrt positional-attributes: pos pos -->\n", "line 2: .*--columns names them"),
+        ("vrt", lambda: "a\n<!-- #vrt positional-attributes: pos pos -->\n", "line 2: .*columns.* names them"),
         ("conll2012", lambda: "#begin document (a)\n#end document\na 0 0 b - -\n", "line 3: a token after #end"),
         ("jsonl", lambda: '{"id": ' + "[" * MANY, "line 1: not valid JSON"),
         ("jsonl", lambda: '{"format": "corpustools-corpus", "version": 1, "id": " "}', "line 1: .*id is empty"),
