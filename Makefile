@@ -5,12 +5,15 @@ EXTRAS = annotate,cluster,spacy,train,verify,dev
 # Without a GPU, torch's CPU build spares several GB. pip finds it if PIP_EXTRA_INDEX_URL names PyTorch's CPU index.
 CPU_TORCH ?= torch==2.13.0+cpu
 
-.PHONY: demo setup test lint wheel bench
+.PHONY: demo setup quick test lint wheel bench
 
 demo: $(VENV)/core.stamp
 	@PATH="$(abspath $(BIN)):$$PATH" bash docs/demo.sh demo
 
 setup: $(VENV)/all.stamp
+
+quick: setup
+	CORPUSTOOLS_DATA= OMP_NUM_THREADS=1 $(BIN)/python -m pytest -q -n 2 --dist loadfile -k "not spacy" $$(cat tests/quick.txt)
 
 test: setup
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -q -n 2 --dist loadfile

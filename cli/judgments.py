@@ -216,7 +216,7 @@ def essentiality(
     from corpustools.tables.rows import write_table
 
     scored = aggregation.essentiality(
-        inputs, corpus=corpus, pairs=pairs, coreferent=coreferent, values=values, skip_bad=skip_bad
+        inputs, corpus=corpus, pairs=pairs, coreferent=coreferent, value=values, skip_bad=skip_bad
     )
     if report:
         from corpustools.corpus import Corpus

@@ -81,7 +81,7 @@ def test_a_flag_becomes_an_argument_with_its_value(message, reworded):
 
 
 def test_every_flag_in_the_librarys_messages_has_a_form_in_python():
-    only_of_commands = {"--json", "--min", "--value"}
+    only_of_commands = {"--json", "--min"}
     left = set()
     for path in Path(corpustools.__file__).parent.rglob("*.py"):
         nodes = list(ast.walk(ast.parse(path.read_bytes())))

@@ -86,6 +86,13 @@ def test_every_package_has_its_place_here():
     assert found == {*FOUNDATION, *STAGES, *ENTRANCES}
 
 
+def test_the_quick_tests_exist_and_cover_every_package():
+    listed = [ROOT.parent / name for name in Path(__file__).with_name("quick.txt").read_text().split()]
+    assert [path for path in listed if not path.exists()] == []
+    covered = {path.relative_to(ROOT.parent).parts[1] for path in listed}
+    assert {path.parent.name for path in ROOT.glob("*/__init__.py")} - covered == set()
+
+
 def test_imports_run_only_from_later_packages_to_earlier_ones(crossings):
     order = [*FOUNDATION, *STAGES]
 

@@ -25,7 +25,7 @@ def essentiality(
     corpus: CorpusLike | None = None,
     pairs: TableLike | None = None,
     coreferent: bool = False,
-    values: Mapping[str, float] | None = None,
+    value: Mapping[str, float] | None = None,
     skip_bad: bool = False,
 ) -> Rows:
     """Essentiality scores from 0 to 1, from experts' labels or workers' votes.
@@ -36,7 +36,7 @@ def essentiality(
         corpus: The corpus that judgments or votes point into. Crowd votes need it.
         pairs: Score exactly this table's rows, the unlabelled ones at 0.
         coreferent: Extend each expert label to the antecedent's other mentions.
-        values: Other scores for the grades `essential`, `ambiguous` or `optional`.
+        value: Other scores for the grades `essential`, `ambiguous` or `optional`.
         skip_bad: Leave out malformed documents, and answers that break the task's rules.
 
     Returns:
@@ -49,9 +49,9 @@ def essentiality(
     named = sort_inputs(inputs, has_corpus=corpus is not None, skip_bad=skip_bad)
     listed = None if pairs is None else PairTable.read(pairs)
     if isinstance(named, Corpus):
-        scoring = Scoring.checked(values, coreferent)
+        scoring = Scoring.checked(value, coreferent)
         return scored_by_experts(named, scoring, listed) if listed else labelled_pairs(named, scoring)
-    if coreferent or values:
+    if coreferent or value:
         raise UsageError("--coreferent and --value are for expert labels, not for votes")
     corpus = None if corpus is None else as_corpus(corpus)
     by_anaphor = _counted_votes(named, corpus, skip_bad)

@@ -30,7 +30,7 @@ def test_coreferent_adds_the_entitys_other_mentions(house):
 def test_with_pairs_the_other_anaphors_are_null(house):
     listed = pairs(house, specials=True, max_distance=1)
     with collect_notes() as notes:
-        gold = essentiality(house, pairs=listed, values={"essential": 0.75})
+        gold = essentiality(house, pairs=listed, value={"essential": 0.75})
     assert gold.num_rows == listed.num_rows
     assert scores(gold) == {
         **{(anaphor, "[NULL]"): 1 for anaphor in ("Ann", "house", "village", "mayor")},

@@ -38,7 +38,7 @@ LABELLED = {("家", "私"): 0.5, ("屋根", "家"): 1.0, ("屋根", "[Other:Obje
 
 def test_a_pair_keeps_its_higher_label_and_the_values_can_be_set(corpus):
     assert scores(essentiality(corpus)) == LABELLED
-    assert scores(essentiality(corpus, values={"essential": 0.1}))["屋根", "家"] == 0.25
+    assert scores(essentiality(corpus, value={"essential": 0.1}))["屋根", "家"] == 0.25
 
 
 def test_pairs_gives_exactly_its_rows_with_null_as_the_rest(run, corpus):
