@@ -43,14 +43,16 @@ def take_reading(values: dict[str, Any]) -> dict[str, Any]:
     return reading
 
 
-def _corpus(paths: tuple[str, ...], encoding: str | None, flag: str, reading: dict[str, Any]) -> Any:
+def _corpus(
+    paths: tuple[str, ...], encoding: str | None, flag: str, reading: dict[str, Any], format_flag: str = "--from"
+) -> Any:
     if not paths:
         return None
     from corpustools.corpus import Corpus
     from corpustools.files import Source
 
     claim(*paths)
-    return Corpus([Source(path, encoding, flag) for path in paths], **reading)
+    return Corpus([Source(path, encoding, flag, format_flag=format_flag) for path in paths], **reading)
 
 
 def corpus_arguments(command: Callback) -> Callback:
@@ -117,7 +119,7 @@ def _gather_annotated(values: dict[str, Any]) -> None:
     values["names"] = {own.strip(): kind for own, _, kind in pairs}
     reading = {"format": values.pop("tokens_format"), "jobs": values["jobs"], "scheduler": values["scheduler"]}
     values["tokens_from"] = _corpus(
-        values["tokens_from"], values.pop("tokens_encoding"), "--tokens-encoding", reading
+        values["tokens_from"], values.pop("tokens_encoding"), "--tokens-encoding", reading, "--tokens-format"
     )
 
 

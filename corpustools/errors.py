@@ -27,6 +27,11 @@ def place(path: str | None, line: int | None = None) -> str:
     return ", ".join(part for part in (path, line and f"line {line}") if part)
 
 
+def shown_name(name: str) -> str:
+    """A user's name for something, in a message: in quotes only if it could pass for a flag."""
+    return repr(name) if re.search(r"(^|\W)--?[a-z]", name) else name
+
+
 class InputError(ValueError):
     """Bad input (exit status 1).
 

@@ -45,7 +45,7 @@ def note_inputs(listing: Listing) -> None:
 class Source:
     """A file to read, or `-` for standard input. A name that ends in `.gz` is unpacked.
 
-    `encoding_flag` is what a message tells the user to set when the bytes are no text. `copy_of` is
+    `encoding_flag` and `format_flag` are what a message tells the user to set when it cannot be read. `copy_of` is
     the pipe whose bytes the file holds. `columns` names those of a file that has no header. `base` is the start of
     the path that the user did not type. `meter` holds a corpus file's documents to their limits.
     """
@@ -56,6 +56,7 @@ class Source:
     copy_of: str = ""
     columns: tuple[str, ...] = ()
     base: str = ""
+    format_flag: str = "--from"
     meter: DocumentMeter | None = field(default=None, compare=False)
 
     @property

@@ -41,6 +41,12 @@ def test_a_setting_that_the_function_lacks_is_named_with_its_owner(write):
     assert "`read_table(encoding=)`" in said(corpustools.agree, latin)
 
 
+def test_a_second_corpus_is_named_by_its_own_flags(run, samples, write):
+    arguments = ["links", samples / "corefud", "--tokens-from"]
+    assert "--tokens-format names one of" in run(*arguments, write("odd --from.dat", "?"), status=1).stderr
+    assert "none of the documents of the input is" in run(*arguments, samples / "english", status=1).stderr
+
+
 def test_notes_and_returned_faults_name_arguments_too(samples, write):
     with corpustools.collect_notes() as notes:
         corpustools.draw(mined := corpustools.mine(samples / "english"), 2, exclude=mined.slice(0, 3))
@@ -57,6 +63,8 @@ def test_the_users_own_labels_columns_and_paths_stay(write, conllu):
     assert "'--top'" in said(
         corpustools.agree, write("b.csv", "item,a,--top\n1,x,y\n"), layout="wide", annotators="z"
     )
+
+    assert "among item, '--top', b;" in said(corpustools.agree, write("c.csv", "item,--top,b\n1,x,y\n"))
 
     first, _ = (
         write(f"all --docs here/{name} --top .conllu", conllu("a", comments=["newdoc id = d"])) for name in "ab"

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from .. import notes
 from ..corpus import Corpus, CorpusLike, as_corpus
 from ..corpus.retokenisation import originals, retokenised
-from ..errors import CheckFailed, UsageError
+from ..errors import CheckFailed, UsageError, shown_name
 from ..files import PathLike, Source
 from ..formats import FORMAT_NAMES, get_format
 from ..formats.base import Wanted, Writer
@@ -201,9 +201,8 @@ def _accounted(
         unused -= insertion.mapped()
         insertion.account_for_rest(linked, may_be_missing=corpus.left_out)
     if unused:
-        notes.remark(
-            f"no relation is called {' or '.join(sorted(unused))}, as --map has it; stats lists the names"
-        )
+        names = " or ".join(map(shown_name, sorted(unused)))
+        notes.remark(f"no relation is called {names}, as --map has it; stats lists the names")
     _report(lost, conversion, strict)
 
 

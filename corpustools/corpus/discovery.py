@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .. import notes
-from ..errors import InputError
+from ..errors import InputError, shown_name
 from ..files import GZIP_MAGIC, STANDARD_STREAM, Source
 from ..formats import FORMAT_NAMES, get_format
 from ..guard import MANIFEST
@@ -102,7 +102,7 @@ def find_files(source: Source, format: str | None) -> list[CorpusFile]:
         raise source.not_text(1)
     cause = "there is nothing in it" if not head(source).strip() else "cannot tell its format"
     cause += " (raw text needs corpustools tag first)" * (source.suffix == ".txt")
-    raise InputError(f"{cause}; --from names one of {', '.join(FORMAT_NAMES)}", source.name)
+    raise InputError(f"{cause}; {source.format_flag} names one of {', '.join(FORMAT_NAMES)}", source.name)
 
 
 def _sized(named: Source, path: str, format: str) -> CorpusFile:
@@ -122,15 +122,20 @@ def _in_folder(folder: Source, format: str | None) -> list[CorpusFile]:
                 files[at] = file._replace(format="")
     names = sorted({file.format for file in files} - {""})
     if format is None and len(names) > 1:
-        raise InputError(f"this folder holds {' and '.join(names)} files; choose with --from", folder.name)
+        raise InputError(
+            f"this folder holds {' and '.join(names)} files; choose with {folder.format_flag}", folder.name
+        )
     chosen = format or (names[0] if names else None)
     # --from also speaks for files that nothing recognises, unless some are plainly in that format.
     taken = chosen if chosen in names else ""
     if chosen is None or not any(file.format == taken for file in files):
-        raise InputError(f"no {chosen or 'corpus'} file is in this folder; --from names a format", folder.name)
+        raise InputError(
+            f"no {chosen or 'corpus'} file is in this folder; {folder.format_flag} names a format", folder.name
+        )
     others = (file.source for file in files if file.format != taken)
     if skipped := [other for other in others if not get_format(chosen).is_companion(other)]:
         notes.count(
-            f"files skipped that are no {chosen} corpus, such as {Path(skipped[0].path).name}", len(skipped)
+            f"files skipped that are no {chosen} corpus, such as {shown_name(Path(skipped[0].path).name)}",
+            len(skipped),
         )
     return [file if taken else file._replace(format=chosen) for file in files if file.format == taken]

@@ -19,10 +19,9 @@ def originals(corpus: Corpus, source: Corpus) -> dict[str, Document]:
     with notes.collect_notes():
         wanted = corpus.document_ids()
         try:
-            return {document.id: document for document in source.only(wanted).map(_bare)}
+            return {document.id: document for document in source.only(wanted, "the input").map(_bare)}
         except InputError as error:
-            cause = error.cause.replace("--from", "--tokens-format").replace("--docs", "the input")
-            raise InputError(f"--tokens-from: {cause}", error.path, error.line) from None
+            raise InputError(f"--tokens-from: {error.cause}", error.path, error.line) from None
 
 
 def _bare(document: Document) -> Document:

@@ -13,7 +13,7 @@ from operator import attrgetter
 from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 from .. import notes
-from ..errors import EncodingError, InputError, LimitError, UsageError, place
+from ..errors import EncodingError, InputError, LimitError, UsageError, place, shown_name
 from ..files import PathLike, Source, note_inputs
 from ..formats import get_format
 from ..formats.base import EVERYTHING, Chunk, Wanted, bare_lines
@@ -64,6 +64,7 @@ class Corpus:
         if isinstance(docs, str | os.PathLike):
             docs = (line for _, line in bare_lines(Source(os.fspath(docs), encoding_flag=None)))
         self.docs = None if docs is None else frozenset(map(clean_id, docs)) - {""}
+        self.docs_origin = "--docs"
         self.jobs = jobs or all_cores()
         self.scheduler = scheduler
         self.skip_bad = skip_bad
@@ -80,10 +81,10 @@ class Corpus:
     def files(self) -> list[CorpusFile]:
         return [file for source in self.sources for file in find_files(source, self.format)]
 
-    def only(self, docs: Iterable[str]) -> "Corpus":
-        """The same files, with these documents in place of `docs`."""
+    def only(self, docs: Iterable[str], origin: str = "--docs") -> "Corpus":
+        """The same files, with these documents in place of `docs`. A message says that `origin` named them."""
         narrowed = copy(self)
-        narrowed.docs = frozenset(docs)
+        narrowed.docs, narrowed.docs_origin = frozenset(docs), origin
         vars(narrowed).pop("places", None)
         return narrowed
 
@@ -154,7 +155,7 @@ class Corpus:
                     has_remedy = on_fault or isinstance(error, EncodingError | LimitError)
                     hint = "" if has_remedy else " (--skip-bad goes on without it)"
                     _handle(InputError(error.cause + hint, error.path, error.line), on_fault)
-        _account(read, sorted(unseen))
+        _account(read, sorted(unseen), self.docs_origin)
 
     def _paths(self) -> Iterator[str]:
         yield from self.paths
@@ -197,11 +198,11 @@ def whole(document: Document) -> Document:
     return document
 
 
-def _account(read: int, missing: list[str]) -> None:
+def _account(read: int, missing: list[str], origin: str) -> None:
     if missing and not read:
-        raise InputError(f"none of the documents of --docs is in the corpus; the first is {missing[0]!r}")
+        raise InputError(f"none of the documents of {origin} is in the corpus; the first is {missing[0]!r}")
     if missing:
-        notes.count(f"documents of --docs not found, such as {missing[0]}", len(missing))
+        notes.count(f"documents of {origin} not found, such as {shown_name(missing[0])}", len(missing))
     notes.count("documents read", read, even_zero=True)
 
 

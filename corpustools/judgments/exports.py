@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from .. import notes
-from ..errors import InputError
+from ..errors import InputError, shown_name
 from ..files import Source
 from ..tables import aliases, column_key
 from ..tables.cells import stored_text
@@ -158,7 +158,9 @@ def _question(tasks: list[Any], name: str, wanted: str | None) -> str | None:
     }
     fitting = [question for question in found if wanted is None or question.casefold() == wanted.casefold()]
     if found and len(fitting) != 1:
-        raise InputError(f"the questions here are {', '.join(sorted(found))}; choose one with --label", name)
+        raise InputError(
+            f"the questions here are {', '.join(map(shown_name, sorted(found)))}; choose one with --label", name
+        )
     return fitting[0] if fitting else None
 
 

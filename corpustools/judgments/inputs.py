@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from ..errors import InputError, place
+from ..errors import InputError, place, shown_name
 from ..files import STANDARD_STREAM, Source
 from ..tables import column_key
 from ..tables.cells import stored_text
@@ -27,10 +27,8 @@ TIMES = "number of judgments"
 
 
 def listed(names: Sequence[str], most: int = 12) -> str:
-    """The first names, for a message. One that could pass for a flag is in quotes."""
-    return ", ".join(
-        repr(name) if re.search(r"(^|\W)--?[a-z]", name) else name for name in names[:most]
-    ) + ", ..." * (len(names) > most)
+    """The first names, for a message."""
+    return ", ".join(map(shown_name, names[:most])) + ", ..." * (len(names) > most)
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from .. import notes
 from ..corpus.passages import Passages, passages_in, sentences_of
-from ..errors import InputError
+from ..errors import InputError, shown_name
 from ..formats.base import Writer
 from ..model.address import is_address, parse_address
 from ..model.document import BASE_PHRASE, MENTION, Document, Piece, Relation, Span
@@ -47,7 +47,7 @@ class Insertion:
         texts = links.optional(table, "anaphor_text"), links.optional(table, "antecedent_text")
         used = {table.find(name) for name in (*LINK_COLUMNS, "relation", "subtype", "score", "label", "annotator")}
         if unused := [column for column in table.columns if column not in used]:
-            notes.remark(f"these columns of --links are not written: {', '.join(unused)}")
+            notes.remark(f"these columns of --links are not written: {', '.join(map(shown_name, unused))}")
         by_sentence, undecided = defaultdict(list), dict[str, InputError]()
         for link in links.chosen_links(table, min_score, top, undecided):
             row = _Row(link, texts[0][link.row], texts[1][link.row], int(table.lines[link.row]))

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ..errors import InputError
+from ..errors import InputError, shown_name
 from . import aliases, column_key
 from .cells import AmbiguousNumber, check_padding, parse_each, parse_numbers, stored_text
 
@@ -87,7 +87,9 @@ class Table:
         """Like `find`, but a missing column is an error that ends in `remedy`."""
         if found := self.find(name):
             return found
-        shown = ", ".join(column[:40] for column in self.columns[:12]) + ", ..." * (len(self.columns) > 12)
+        shown = ", ".join(shown_name(column[:40]) for column in self.columns[:12]) + ", ..." * (
+            len(self.columns) > 12
+        )
         raise InputError(f"no column {name!r} among {shown}{remedy and '; '}{remedy}", self.name)
 
     def stored(self, name: str) -> pa.ChunkedArray:

@@ -21,7 +21,7 @@ from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
 
 from .. import limits, notes
-from ..errors import InputError, UsageError
+from ..errors import InputError, UsageError, shown_name
 from ..outputs import temporary_space
 from .cells import CELL_BYTES, cell_text, stored_text
 from .delimited import SAMPLE_ROWS, build_table, column_name, columns_of, filled, find_header
@@ -198,7 +198,7 @@ def _choose_sheet(sheets: Mapping[str, _Sheet], name: str, sheet: str | None, fl
     titles = [title for title in titles if not sheets[title].hidden] or titles  # such as a drop-down's list
     if len(titles) != 1:
         problem = "several sheets are filled" if sheet is None else f"no filled sheet is called {sheet!r}"
-        raise InputError(f"{problem}; choose among {', '.join(sheets)} with {flag}", name)
+        raise InputError(f"{problem}; choose among {', '.join(map(shown_name, sheets))} with {flag}", name)
     return titles[0]
 
 
