@@ -58,14 +58,14 @@ def test_a_treebank_without_entities_is_not_taken_for_one_without_bridging(write
 
 
 def test_gums_links_equal_those_that_udapi_gives(data):
+    from udapi.block.corefud.movehead import MoveHead
     from udapi.core.document import Document
 
     def address(node):
         return f"{node.root.sent_id}:{node.ord - 1}-{node.ord}"
 
     def head(mention):
-        words = [word for word in mention.words if not word.is_empty() and word.upos != "PUNCT"]
-        return min(words, key=lambda word: word.get_attrs(["depth"], stringify=False)[0])
+        return MoveHead(bugs="").find_head(mention)[0]
 
     files, expected = sorted((data / "gum/dev").glob("*.conllu"))[:6], set()
     for file in files:
