@@ -8,6 +8,7 @@ import gzip
 import hashlib
 import json
 import os
+import re
 import stat
 import zipfile
 import zlib
@@ -153,6 +154,8 @@ def _filled_in(old: Path, new: Path, inputs: Iterable[Path]) -> str:
         return ""
     if _starts_with(old, b"PK\x03\x04") or _starts_with(old, b"\xd0\xcf\x11\xe0"):  # or an old or locked one
         return "" if _is_our_workbook(old) else "this was saved by another program, and may be filled in"
+    if _has_same_plain_header(old, new):
+        return ""
     if (sheet := _table(old, _HEAD_BYTES)) is None:  # a typing error must not hide the header
         sheet = _table(old, _HEAD_BYTES, first_line=True)
     if sheet is None:
@@ -173,6 +176,16 @@ def _filled_in(old: Path, new: Path, inputs: Iterable[Path]) -> str:
         sheet = _table(old, -1)
     filled = (column for column in typed if sheet is None or _has_text(sheet, column))
     return next((f"its column {column!r} is filled in" for column in filled), "")
+
+
+def _has_same_plain_header(old: Path, new: Path) -> bool:
+    """Whether both start with one line that has no column for answers. Most reruns need no more reading."""
+    with old.open("rb") as one, new.open("rb") as other:
+        line, again = one.readline(_HEAD_BYTES), other.readline(_HEAD_BYTES)
+    keys = {column_key(name) for name in re.split('[\t,"]', line.decode(errors="replace"))}
+    is_text = line.isascii() and b"\0" not in line and not line.startswith(b"PAR1")
+    has_answers = any(key in _ANSWERS or key.startswith("answer.") for key in keys)
+    return line == again and not line.startswith(b'{"') and is_text and not has_answers and not keys >= {"template", "antecedent"}
 
 
 def _columns(table: "Table | None") -> list[str]:
