@@ -1,5 +1,6 @@
 """What every command does alike: notes on standard error, short errors, exit statuses, a quiet closed pipe."""
 
+import gc
 import json
 import os
 import signal
@@ -51,6 +52,7 @@ class Command(click.Command):
         quiet = ctx.params.pop("quiet")
         guard = guarding(ctx.params.pop("overwrite")) if self.writes else nullcontext()
         _unwind_on_signals()
+        gc.set_threshold(100_000)  # a corpus is millions of small tuples without cycles, which are no use to scan
         bar = _progress_bar() if not quiet and sys.stderr.isatty() else nullcontext()
         try:
             with bar as draw, collect_notes(draw) as notes, guard:

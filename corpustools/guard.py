@@ -185,7 +185,13 @@ def _has_same_plain_header(old: Path, new: Path) -> bool:
     keys = {column_key(name) for name in re.split('[\t,"]', line.decode(errors="replace"))}
     is_text = line.isascii() and b"\0" not in line and not line.startswith(b"PAR1")
     has_answers = any(key in _ANSWERS or key.startswith("answer.") for key in keys)
-    return line == again and not line.startswith(b'{"') and is_text and not has_answers and not keys >= {"template", "antecedent"}
+    return (
+        line == again
+        and not line.startswith(b'{"')
+        and is_text
+        and not has_answers
+        and not keys >= {"template", "antecedent"}
+    )
 
 
 def _columns(table: "Table | None") -> list[str]:

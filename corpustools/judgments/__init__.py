@@ -1,7 +1,7 @@
 """Reading judgments, in whatever shape they were collected, for `agree` and `aggregate` alike."""
 
 from .annotators import read_annotators
-from .answers import NO_ANTECEDENT, answer_label, links_in, read_answers
+from .answers import NO_ANTECEDENT, answer_label, joins_entities, links_in, read_answers
 from .coding import Codes, Floats, combine, encode, follows, natural_order, paired
 from .decisions import Decided, decided_labels, decided_links, read_decisions
 from .ids import as_number
@@ -41,6 +41,7 @@ __all__ = [
     "follows",
     "from_votes",
     "item_columns",
+    "joins_entities",
     "links_in",
     "listed",
     "names",

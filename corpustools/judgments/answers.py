@@ -1,6 +1,6 @@
 """Answers that are links: for each candidate, an annotator rejects it or gives its antecedents."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -85,13 +85,13 @@ def chained(answers: Mapping[str, set[Link]]) -> tuple[dict[str, set[Link]], lis
     So the same entities are the same answers, whichever way they were chained.
     """
     identical = [
-        link._replace(anaphor=anaphor) for anaphor, own in answers.items() for link in own if _joins(link)
+        link._replace(anaphor=anaphor) for anaphor, own in answers.items() for link in own if joins_entities(link)
     ]
     mentions = list({mention for link in identical for mention in link[:2]})
     place = {mentions[at]: rank for rank, at in enumerate(natural_order(mentions))}
     chains = [sorted(entity, key=place.__getitem__) for entity in links.entities(identical)]
     subtypes = {link.anaphor: link.subtype for link in sorted(identical)}
-    changed = {anaphor: {link for link in own if not _joins(link)} for anaphor, own in answers.items()}
+    changed = {anaphor: {link for link in own if not joins_entities(link)} for anaphor, own in answers.items()}
     for earlier, later in (pair for chain in chains for pair in pairwise(chain)):
         changed[later] = changed.get(later, set()) - {_REJECTION} | {
             Link("", earlier, IDENTITY, subtypes.get(later, ""))
@@ -99,7 +99,7 @@ def chained(answers: Mapping[str, set[Link]]) -> tuple[dict[str, set[Link]], lis
     return {anaphor: own for anaphor, own in changed.items() if own}, chains
 
 
-def _joins(link: Link) -> bool:
+def joins_entities(link: Link) -> bool:
     return link.relation == IDENTITY and is_address(link.antecedent)
 
 
@@ -132,18 +132,19 @@ def _comparable(entries: Entries, rows: Sequence[dict[str, str]]) -> Entries:
                 known = {"doc": cells.get("doc", ""), "anaphor_text": cells.get("antecedent_text", "")}
                 entry = _Entry({"anaphor": anaphor, **known}, row=row)
             comparable[anaphor, annotator] = replace(entry, links=own)
-    targets: defaultdict[str, list[str]] = defaultdict(list)
+    chosen: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for (anaphor, _), entry in comparable.items():
+        chosen[anaphor].update(sorted({link.antecedent for link in entry.links if not joins_entities(link)}))
 
     def shared(anaphor: str, link: Link) -> Link:
-        """Two mentions that any annotator puts in one entity are the same antecedent."""
-        if not _joins(link):
-            same = (other for other in targets[anaphor] if entities[other] & entities[link.antecedent])
-            link = link._replace(antecedent=next(same, link.antecedent))
-            targets[anaphor].append(link.antecedent)
-        return link
+        """Two mentions that half of the annotators put in one entity are one antecedent: the commoner."""
+        ranked = sorted(chosen[anaphor], key=lambda other: (-chosen[anaphor][other], other))
+        own = entities[link.antecedent]
+        same = (to for to in ranked if to == link.antecedent or 2 * len(entities[to] & own) >= len(by_annotator))
+        return link if joins_entities(link) else link._replace(antecedent=next(same))
 
-    for (anaphor, _), entry in sorted(comparable.items(), key=lambda keyed: keyed[0]):
-        entry.links = {shared(anaphor, link) for link in sorted(entry.links)}
+    for (anaphor, _), entry in comparable.items():
+        entry.links = {shared(anaphor, link) for link in entry.links}
     return comparable
 
 

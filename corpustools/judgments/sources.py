@@ -1,9 +1,10 @@
 """From the user's files to tables in the long layout: tables, annotation tools' exports and ANA/ANT files."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -43,6 +44,12 @@ def read_tables(
     `kept` names columns of a wide table that are no annotator's. `corpus` checks and fills in links' texts.
     """
     offered = None if candidates is None else read_table(candidates)
+    if options.layout != "long":
+        tables = [_with_named_index(table, options) for table in as_list(tables)]
+        index = [str(name) for table in tables for name in _index_names(table)]
+        kept = [*kept, *index]
+        if _index_names(tables[0]) and not options.item and not _names_items(tables[0]):
+            options = replace(options, item=tuple(map(str, _index_names(tables[0]))))
     if corpus is None:
         parts = chosen_parts(read_parts(as_list(tables), options), options)
     else:
@@ -56,6 +63,23 @@ def read_tables(
     joined = JoinedTables(parts, PAIR if tuple(map(column_key, keys)) == PAIR else keys)
     layouts.check_annotators_found(joined, options)
     return joined, offered
+
+
+def _index_names(table: Any) -> list[Hashable]:
+    return [name for name in table.index.names if name is not None] if hasattr(table, "rename_axis") else []
+
+
+def _names_items(frame: Any) -> bool:
+    return bool(item_columns(read_table(frame.head(20).reset_index(drop=True))))
+
+
+def _with_named_index(table: Any, options: ReadOptions) -> Any:
+    """A frame whose index has no name, and is not the row numbers, with that index as its items."""
+    if options.item or not hasattr(table, "rename_axis") or _index_names(table) or _names_items(table):
+        return table
+    if table.index.nlevels > 1:
+        return table.rename_axis([f"item {level + 1}" for level in range(table.index.nlevels)])
+    return table if table.index.tolist() == list(range(len(table))) else table.rename_axis("item")
 
 
 def _with_row_numbers(part: InputTable, options: ReadOptions) -> InputTable:

@@ -3,7 +3,7 @@
 Agreement has the steps of Khullar et al. (2020): is the candidate an anaphor, and which is its antecedent?
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations, product
@@ -27,13 +27,16 @@ from ..judgments import (
     Scheme,
     answer_label,
     decided_links,
+    joins_entities,
     links_in,
+    natural_order,
     read_answers,
 )
 from ..link import links
 from ..link.links import Link
 from ..model.address import NULL, is_address, parse_address
 from ..model.document import Piece
+from ..model.relations import IDENTITY
 from ..tables.rows import LINK_COLUMNS, Row, Rows
 from ..tables.table import Table
 from .protocol import Gold, Step, Task, item_table, packaged_defaults
@@ -109,7 +112,9 @@ class Linking(Task):
         A tie claims no more than is agreed: no anaphor, no antecedent or no subtype, by the step that ties.
         """
         outcomes, competence = vote(_as_decisions(judgments), method)
-        chosen, subtypes = vote_among(_without_subtypes(judgments), _accepting(judgments)), {}
+        bare, subtypes = _without_subtypes(judgments), {}
+        has_relations = any(link.relation for label in bare.scheme.names for link in links_in(label))
+        chosen = _vote_by_relation(bare) if has_relations else _vote_on_sets(bare)
         if found := _subtypes(judgments, fewest=1):
             subtypes = dict(zip(found[1], vote(found[0], majority)[0], strict=True))
         for item, decision in enumerate(outcomes):
@@ -117,7 +122,7 @@ class Linking(Task):
                 outcomes[item] = decision._replace(label=NULL)
                 continue
             best = chosen.get(item, Outcome(NO_ANTECEDENT, 1.0))
-            own, tied = [] if best.tied else links_in(best.label), best.tied
+            own, tied = links_in(best.label), best.tied
             for at, link in enumerate(own):
                 if (subtype := subtypes.get((item, link))) and subtype.label != _NO_SUBTYPE and not subtype.tied:
                     own[at] = link._replace(subtype=subtype.label.replace(SET_SEPARATOR, ";"))
@@ -215,6 +220,56 @@ def _without_subtypes(answers: Judgments) -> Judgments:
     names: dict[str, int] = {}
     codes = np.array([names.setdefault(_bare(name), len(names)) for name in answers.scheme.names])
     return replace(answers, label=codes[answers.label], scheme=Scheme(list(names))).with_used_labels()
+
+
+def _vote_on_sets(answers: Judgments) -> dict[int, Outcome]:
+    """For each item, the commonest set of antecedents among those who accept it; none in a tie."""
+    chosen = vote_among(answers, _accepting(answers))
+    return {item: best._replace(label=NO_ANTECEDENT) if best.tied else best for item, best in chosen.items()}
+
+
+def _vote_by_relation(answers: Judgments) -> dict[int, Outcome]:
+    """For each item, the commonest links of each relation, so that a dispute about one does not cost another.
+
+    Its `identity` is with the nearest earlier mention that most annotators put in the same entity.
+    """
+    assert answers.annotator is not None
+    anaphors, by_label = answers.item_cells("anaphor"), list(map(links_in, answers.scheme.names))
+    given: defaultdict[int, dict[int, list[Link]]] = defaultdict(dict)
+    previous: dict[tuple[int, str], str] = {}
+    accepting = _accepting(answers)
+    for item, who, label in zip(
+        *(own[accepting].tolist() for own in (answers.item, answers.annotator, answers.label)), strict=True
+    ):
+        given[item][who] = [link for link in by_label[label] if not joins_entities(link)]
+        for link in filter(joins_entities, by_label[label]):
+            previous[who, anaphors[item]] = link.antecedent
+    mentions = list(set(previous.values()))
+    place = {mentions[at]: rank for rank, at in enumerate(natural_order(mentions))}
+
+    def earlier(who: int, mention: str) -> Iterator[str]:
+        while mention := previous.get((who, mention), ""):
+            yield mention
+
+    outcomes = {}
+    for item, own in given.items():
+        chosen: list[Link] = []
+        tied: list[str] = []
+        votes = [len(own)]
+        for relation in sorted({link.relation for said in own.values() for link in said}):
+            sets = Counter(tuple(link for link in said if link.relation == relation) for said in own.values())
+            votes.append(max(sets.values()))
+            best = [option for option in sets if sets[option] == votes[-1]]
+            chosen += best[0] if len(best) == 1 else ()
+            tied += map(answer_label, best if len(best) > 1 else ())
+        if mates := Counter(mention for who in own for mention in earlier(who, anaphors[item])):
+            agreed = [mention for mention in mates if 2 * mates[mention] > len(own)]
+            nearest = max(agreed or mates, key=place.__getitem__ if agreed else mates.__getitem__)
+            votes.append(max(mates[nearest], len(own) - mates[nearest]))
+            chosen += [Link("", nearest, IDENTITY)] * bool(agreed)
+            tied += [nearest, NO_ANTECEDENT] * (2 * mates[nearest] == len(own))
+        outcomes[item] = Outcome(answer_label(chosen), min(votes) / len(own), tuple(tied))
+    return outcomes
 
 
 def _subtypes(answers: Judgments, fewest: int) -> tuple[Judgments, list[tuple[int, Link]]] | None:

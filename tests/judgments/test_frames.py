@@ -36,3 +36,16 @@ def test_agree_has_the_same_keys_whatever_it_is_given(samples):
     ]
     assert len({tuple(result) for result in results}) == 1
     assert all(result["measures"] for result in results)
+
+
+def test_a_frames_index_names_its_items_and_is_no_annotator_or_label():
+    long = pd.DataFrame({"sent": [10, 10, 20, 20, 30, 30], "who": list("ababab"), "lab": list("xxyyxx")})
+    wide, expected = (
+        long.pivot(index="sent", columns="who", values="lab"),
+        {"sent": [10, 20, 30], "label": list("xyx")},
+    )
+    for result in (aggregate(wide, layout="wide"), aggregate(pd.crosstab(long.sent, long.lab), layout="counts")):
+        assert result.select(["sent", "label"]).to_pydict() == expected
+    assert agree(wide.assign(item=list("pqr")), layout="wide")["annotators"] == 2
+    assert agree(wide.set_index(pd.MultiIndex.from_product([["d"], [1, 2, 3]])), layout="wide")["annotators"] == 2
+    assert aggregate(WIDE.sort_values("a"), layout="wide") == aggregate(WIDE, layout="wide")

@@ -86,3 +86,24 @@ def test_a_decision_must_name_its_relation_where_there_are_several():
     decisions = pd.DataFrame({"anaphor": ["d.2:0-1"], "decision": ["d.1:0-1"]})
     with pytest.raises(InputError, match="as bridge"):
         aggregate(table("a 2 1 identity", "b 2 1 bridge"), decisions=decisions)
+
+
+def gold(*rows):
+    """From a table for each annotator, so that what one does not list is rejected."""
+    settled = aggregate(
+        [own.drop(columns="annotator") for _, own in table(*rows).groupby("annotator")]
+    ).to_pylist()
+    return [(row["anaphor"][2], row["antecedent"][2:3], row["relation"]) for row in settled if row["relation"]]
+
+
+def test_an_entity_that_was_voted_down_does_not_move_a_bridge():
+    assert gold("a 2 1 identity", "a 5 1 bridge", "b 5 2 bridge", "c 5 2 bridge") == [("5", "2", "bridge")]
+
+
+def test_a_dispute_about_one_relation_does_not_cost_another():
+    assert gold("a 3 1 identity", "a 3 2 bridge", "b 3 1 identity") == [("3", "1", "identity")]
+
+
+def test_two_mentions_that_all_put_in_one_entity_stay_together():
+    chains = {"a": ["2 1", "4 2"], "b": ["3 1", "4 3"], "c": ["4 1"]}
+    assert gold(*(f"{who} {pair} identity" for who in chains for pair in chains[who])) == [("4", "1", "identity")]
