@@ -41,6 +41,7 @@ def encode(column: pa.ChunkedArray) -> Coded:
         return Coded(np.empty(0, np.int32), pa.array([], pa.string()))
     codes, texts = np.concatenate([chunk.indices.to_numpy() for chunk in chunks]), chunks[-1].dictionary
     del chunks
+    pa.default_memory_pool().release_unused()  # what follows is NumPy's, which cannot use Arrow's spare memory
     keys = tidied(texts)
     if keys.equals(texts):
         return Coded(codes, texts)

@@ -52,7 +52,8 @@ def _twins(names: pa.Array) -> Iterator[tuple[str, str, bool]]:
     """Each two ids that could be one, and whether they are the same number."""
     is_padded = pc.any(pc.and_(pc.starts_with(names, "0"), pc.not_equal(names, "0"))).as_py()
     is_padded = is_padded and len(pc.unique(pc.utf8_ltrim(names, "0"))) < len(names)
-    if not (is_padded or pc.any(pc.match_substring_regex(names, _CHANGED)).as_py()):
+    others = names.filter(pc.or_(pc.invert(pc.ascii_is_alnum(names)), pc.greater(pc.binary_length(names), 15)))
+    if not (is_padded or pc.any(pc.match_substring_regex(others, _CHANGED)).as_py()):
         return
     spellings = defaultdict(list)
     for name in sorted(names.to_pylist()):
