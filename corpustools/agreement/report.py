@@ -44,7 +44,7 @@ def _details(part: Result) -> Iterator[Html]:
             "Those who agree least with the others come first. If alpha is higher without someone, they lower it."
         )
         yield section("Annotators", _table(_least_first(annotators)), note=note)
-    if pairs:
+    if pairs and pairs[0].get("agreement", 0) is not None:  # none has a figure in a step that is undefined
         yield _pair_map(annotators, pairs)
     if labels and (part["confusion"] or "alpha" not in labels[0]):  # not for addresses
         yield _label_bars(labels)
