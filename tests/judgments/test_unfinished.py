@@ -66,7 +66,7 @@ def test_training_does_not_learn_unjudged_documents_as_negatives(samples, write)
     lines = (samples / "standoff/gold.ana").read_text().splitlines(keepends=True)
     part = write("part.ana", "".join(line for line in lines if "S03" not in line))
     corpus = Corpus(samples / "english")
-    with pytest.raises(InputError, match="unlisted='unjudged'"):
+    with pytest.raises(InputError, match="--unlisted unjudged"):
         read_data(corpus, [part])
     whole = read_data(corpus, [samples / "standoff/gold.ana"]).examples
     kept = read_data(corpus, [part], unlisted="unjudged").examples

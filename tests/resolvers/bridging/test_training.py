@@ -150,8 +150,8 @@ def test_layers_cuts_an_encoder_whose_layers_have_types(quick, encoder, japanese
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda table: table[table.score.astype(float) > 0], "--pairs"),
-        (lambda table: table[table.antecedent != "[NULL]"], "pairs --specials"),
+        (lambda table: table[table.score.astype(float) > 0], r"essentiality\(pairs=\)"),
+        (lambda table: table[table.antecedent != "[NULL]"], r"pairs\(specials=True\)"),
         (lambda table: table.assign(score="0"), "no link to find"),
         (lambda table: table.assign(anaphor_text="猫"), "but the corpus has"),
         (lambda table: table.assign(anaphor="x" + table.anaphor), "the corpus has no sentence"),
@@ -168,7 +168,7 @@ def test_a_table_that_would_mislead_is_refused(quick, gold, tmp_path, change, ca
     "setting", [{"layers": 2}, {"max_length": 129}, {"preset": "x"}, {"loss": "x"}, {"seeds": 0}]
 )
 def test_a_setting_that_cannot_work_is_refused(quick, tmp_path, setting):
-    with pytest.raises(UsageError, match=next(iter(setting)).replace("_", "-")):
+    with pytest.raises(UsageError, match=next(iter(setting))):
         corpustools.train_bridging(**quick | setting, output=tmp_path / "model")
     assert not list(tmp_path.iterdir())
 

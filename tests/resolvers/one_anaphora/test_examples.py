@@ -1,6 +1,7 @@
 import pytest
 
 import corpustools
+from corpustools.corpus import Corpus
 from corpustools.resolvers.one_anaphora.examples import read_data, synthetic_examples
 
 HEADER = "anaphor\tantecedent\n"
@@ -26,8 +27,8 @@ def test_tables_and_standoff_files_mix_and_what_they_do_not_list_is_no_anaphor(s
 
 
 def test_the_corpus_is_read_once_however_many_standoff_files_there_are(shop, monkeypatch):
-    reading, times = corpustools.Corpus.map, []
-    monkeypatch.setattr(corpustools.Corpus, "map", lambda *given: times.append(1) or reading(*given))
+    reading, times = Corpus.map, []
+    monkeypatch.setattr(Corpus, "map", lambda *given: times.append(1) or reading(*given))
     read(shop, shop[1], shop[1])
     corpustools.evaluate_one_anaphora(shop[1], shop[1], corpus=shop[0])
     assert len(times) == 2
