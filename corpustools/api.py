@@ -160,7 +160,7 @@ class Corpus(stream.Corpus):
     Args:
         paths: Files or folders, one or several; or documents.
         format: The files' format, where it is not recognised.
-        docs: Keep only the documents with these ids, given as a list or as a file with one a line.
+        docs: Keep only the documents with these ids, given as a list, a table's column or a file with one a line.
         jobs: The number of processes, `None` for all cores.
         encoding: The files' encoding, if it is not UTF-8.
         skip_bad: Count a malformed document and pass over it, in place of raising `InputError`.

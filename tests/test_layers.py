@@ -10,6 +10,7 @@ ROOT = Path(__file__).parent.parent / "corpustools"
 
 FOUNDATION = (
     "errors",
+    "arguments",
     "notes",
     "statistics",
     "limits",

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from .. import notes
+from ..arguments import Assignments, assignments
 from ..corpus import Corpus, CorpusLike, Inputs, as_corpus, sort_inputs
 from ..corpus.discovery import head
 from ..corpus.passages import Passage, Passages, addressed_rows, passages_in
@@ -25,7 +26,7 @@ def essentiality(
     corpus: CorpusLike | None = None,
     pairs: TableLike | None = None,
     coreferent: bool = False,
-    value: Mapping[str, float] | None = None,
+    value: Assignments[float] | None = None,
     skip_bad: bool = False,
 ) -> Rows:
     """Essentiality scores from 0 to 1, from experts' labels or workers' votes.
@@ -49,7 +50,7 @@ def essentiality(
     named = sort_inputs(inputs, has_corpus=corpus is not None, skip_bad=skip_bad)
     listed = None if pairs is None else PairTable.read(pairs)
     if isinstance(named, Corpus):
-        scoring = Scoring.checked(value, coreferent)
+        scoring = Scoring.checked(assignments(value, "--value", float), coreferent)
         return scored_by_experts(named, scoring, listed) if listed else labelled_pairs(named, scoring)
     if coreferent or value:
         raise UsageError("--coreferent and --value are for expert labels, not for votes")

@@ -61,6 +61,8 @@ def mine(
     words = frozenset(word for template in compiled if template.name for word in template.pattern.words)
     if not words:
         raise InputError("this file has no template; one looks like T1: Det Adj [one]", os.fspath(templates))
+    if isinstance(corpus, list | tuple) and not corpus:
+        return Rows(COLUMNS, iter(()))
     miner = _Miner(statements, tagsets, words, all)
     return Rows(COLUMNS, addressed_rows(as_corpus(corpus), miner, slice(1, 2), Wanted(words=words)))
 

@@ -3,23 +3,26 @@
 import dataclasses
 import os
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from .. import notes
+from ..arguments import Assignments
 from ..corpus import Corpus, CorpusLike, as_corpus
 from ..corpus.retokenisation import originals, retokenised
 from ..errors import CheckFailed, UsageError, shown_name
 from ..files import PathLike, Source
 from ..formats import FORMAT_NAMES, get_format
 from ..formats.base import Wanted, Writer
+from ..formats.corefud import FIELDS
+from ..formats.knp import with_modes_in_names
 from ..guard import guarded
 from ..link.extraction import RelationMap, identity_links, with_entities
 from ..link.insertion import Insertion
 from ..link.links import patterns
-from ..model.document import Document
+from ..model.document import Document, Relation
 from ..model.relations import SCORE, VOCABULARY
 from ..outputs import is_folder
 from ..tables.sources import TableLike, read_table
@@ -37,7 +40,7 @@ def convert(
     replace: str | Collection[str] = (),
     min_score: float | None = None,
     top: bool = False,
-    map: Mapping[str, str] | None = None,
+    map: Assignments[str] | None = None,
     tokens_from: CorpusLike | None = None,
     strict: bool = False,
     overwrite: bool = False,
@@ -153,6 +156,10 @@ class _Conversion:
         document = self.names.apply(document)
         if self.insertion:
             document = self.insertion.apply(document, writer)
+        if not writer.named_relations and (self.names.rules or FIELDS not in document.extra):
+            document = _with_subtypes_joined(document)
+        if writer.named_relations and not (writer.lossless or writer.holds_modes):
+            document = with_modes_in_names(document)
         before = _link_details(document)
         if writer.holds_entities and (self.names.rules or not writer.named_relations):
             document = with_entities(document, identity_links(document))
@@ -176,6 +183,22 @@ class _Conversion:
             self.insertion.sentences_in(document) if self.insertion else [],
             mapped,
         )
+
+
+def _with_subtypes_joined(document: Document) -> Document:
+    """The document with one link in place of several on a pair that differ only in their subtypes."""
+    relations: list[Relation] = []
+    firsts: dict[tuple[str | None, ...], int] = {}
+    for link in document.relations:
+        at = firsts.setdefault((*link[:4], link.extra.get(SCORE)), len(relations))
+        if at == len(relations) or link.subtype == relations[at].subtype:
+            relations.append(link)
+        else:
+            first = relations[at]
+            relations[at] = first._replace(
+                subtype=first.subtype | link.subtype, extra={**link.extra, **first.extra}
+            )
+    return dataclasses.replace(document, relations=tuple(relations))
 
 
 def _link_details(document: Document) -> Counter[str]:

@@ -63,6 +63,8 @@ class Corpus:
             get_format(self.format)
         if isinstance(docs, str | os.PathLike):
             docs = (line for _, line in bare_lines(Source(os.fspath(docs), encoding_flag=None)))
+        elif docs is not None and hasattr(docs, "to_pylist"):  # an Arrow column
+            docs = docs.to_pylist()
         self.docs = None if docs is None else frozenset(map(clean_id, docs)) - {""}
         self.docs_origin = "--docs"
         self.jobs = jobs or all_cores()
@@ -166,8 +168,10 @@ class Corpus:
     def _outcomes(self, job: "_Job[Result]") -> Iterator["_Done[Result] | _Fault"]:
         for document in self.in_memory:
             if job.wants(document.id):
+                from ..formats.jsonl import rechecked  # a format is loaded when it is needed
+
                 line = document.sentences[0].line if document.sentences else 0
-                yield from job.worked_on(document, document.path, line)
+                yield from job.worked_on(rechecked(document), document.path, line)
         if self.in_memory:
             return
         done, total = 0, sum(file.size for file in self.files)

@@ -63,7 +63,7 @@ class Writer:
     `join` writes several documents' contents to one stream, if the format allows.
     `adapt` renames things to the format's own words. `project` gives further files for a folder of documents,
     from the set of all that `declare` returned for them. `columns_key` is where in a document's `extra` the
-    writer looks for the columns to write.
+    writer looks for the columns to write. `holds_modes` says that a link's KNP mode is written.
     """
 
     suffixes: tuple[str, ...]
@@ -75,6 +75,7 @@ class Writer:
     lossless: bool = False
     named_relations: bool = True
     holds_entities: bool = True
+    holds_modes: bool = False
     columns_key: str = ""
     declare: Callable[[tuple[Any, ...]], set[tuple[str, ...]]] | None = None
     project: Callable[[set[tuple[str, ...]]], dict[str, str]] | None = None

@@ -185,10 +185,21 @@ def _stray_heads(block: _Block, length: int) -> Iterator[Fault]:
 
 
 def _other_text(block: _Block) -> Iterator[Fault]:
-    if (stated := next((match[1] for line in block.comments if (match := _TEXT.match(line))), None)) is not None:
-        words = "".join([cells[1] for cells in _surface(cells for _, cells in block.rows)])
-        if "".join(stated.split()) != "".join(words.split()):
-            yield Fault("the sentence's # text does not match its tokens", block.line, fatal=False)
+    if _is_stale(block.comments, (cells for _, cells in block.rows)):
+        yield Fault("the sentence's # text does not match its tokens", block.line, fatal=False)
+
+
+def _is_stale(comments: list[str], rows: Iterable[list[str]]) -> bool:
+    """Whether the comments have a `# text` with other characters than the rows."""
+    stated = next((match[1] for line in comments if (match := _TEXT.match(line))), None)
+    if stated is None:
+        return False
+    return "".join(stated.split()) != "".join("".join([cells[1] for cells in _surface(rows)]).split())
+
+
+def _text_comment(rows: list[list[str]]) -> str:
+    text = "".join(cells[1] + " " * ("SpaceAfter=No" not in cells[9]) for cells in _surface(rows))
+    return f"# text = {text.rstrip()}"
 
 
 def _surface(rows: Iterable[list[str]]) -> list[list[str]]:
@@ -289,12 +300,15 @@ def _written(document: Document, alone: bool, *, standard: bool = False, new_ids
     standard = standard or any(at not in kept and _HAD_PLACEHOLDERS not in s.extra for at, s in filled)
     fields, items, entity_ids = corefud.coreference(document, standard=standard, new_ids=new_ids)
     lines: list[str] = []
+    flawed = {fault.line for fault in document.faults}  # a `# text` that was wrong in its file stays
     for index, sentence in filled:
         if not lines:
             sentence = _with_space_before(sentence, document.extra.get(BEFORE, ""))
         words = plain_words(sentence.tokens) if index in kept else valid_words(sentence.tokens)
         rows = _rows(sentence, index, words, items, ends_document=index == filled[-1][0] and index not in kept)
         comments = _comments(sentence, f"{document.id}.{index + 1}", fields)
+        if sentence.line not in flawed and _is_stale(comments, rows):
+            comments = [_text_comment(rows) if _TEXT.match(line) else line for line in comments]
         if index not in kept:
             comments = _valid_comments(comments, sentence.id, rows, words.placeholders)
         lines += comments if lines else _with_header(comments, document, alone, fields if items else "")
@@ -370,8 +384,7 @@ def _valid_comments(comments: list[str], name: str, rows: list[list[str]], place
     if not _stated_id(comments):
         comments = comments + _id_comments(name)
     if "FORM" in placeholders or not any(map(_TEXT.match, comments)):
-        text = "".join(cells[1] + " " * ("SpaceAfter=No" not in cells[9]) for cells in _surface(rows))
-        comments = [*(line for line in comments if not _TEXT.match(line)), f"# text = {text.rstrip()}"]
+        comments = [*(line for line in comments if not _TEXT.match(line)), _text_comment(rows)]
     return comments + [_PLACEHOLDERS + " ".join(placeholders)] * bool(placeholders)
 
 

@@ -111,12 +111,11 @@ def _is_text_map(value: Any) -> bool:
 
 def checked(document: Document, chunk: Chunk) -> Document:
     """The document at its place, without the spans that do not fit it: other programs write these files too."""
-    faults, misfits = list(_faults(document)), {span.id: span for span in _misfits(document)}
-    faults += [f"the span {name} is out of range: {[tuple(p) for p in s.pieces]}" for name, s in misfits.items()]
+    faults, spans = _faults_and_fitting_spans(document)
     document = replace(
         document,
         sentences=tuple(Sentence(clean_id(s.id), s.tokens, s.extra, chunk.line) for s in document.sentences),
-        spans=tuple(span for span in document.spans if span.id not in misfits),
+        spans=spans,
         relations=tuple(_relation(relation, chunk.line) for relation in document.relations),
         path=chunk.source.name,
         faults=tuple(Fault(cause, chunk.line) for cause in faults),
@@ -125,6 +124,25 @@ def checked(document: Document, chunk: Chunk) -> Document:
         return upgraded(document)
     except ValueError as error:
         raise chunk.error(f"a span's extra field cannot be used ({error})") from None
+
+
+def rechecked(document: Document) -> Document:
+    """A document from a caller, who may have changed it: checked as a stored one is, its subtypes as sets."""
+    faults, spans = _faults_and_fitting_spans(document)
+    relations = (
+        link
+        if isinstance(link.subtype, frozenset)
+        else link._replace(subtype=parse_subtype(format_subtype(link.subtype)))
+        for link in document.relations
+    )
+    found = (Fault(f"in the document {document.id!r}, {cause}", 0) for cause in faults)
+    return replace(document, spans=spans, relations=tuple(relations), faults=(*document.faults, *found))
+
+
+def _faults_and_fitting_spans(document: Document) -> tuple[list[str], tuple[Span, ...]]:
+    faults, misfits = list(_faults(document)), {span.id: span for span in _misfits(document)}
+    faults += [f"the span {name} is out of range: {[tuple(p) for p in s.pieces]}" for name, s in misfits.items()]
+    return faults, tuple(span for span in document.spans if span.id not in misfits)
 
 
 def _relation(stored: Any, line: int) -> Relation:

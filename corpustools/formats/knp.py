@@ -265,11 +265,24 @@ _EXOPHORS = {special: name for name, special in EXOPHORS.items()}
 _UNANALYSED = "未定義語 15 その他 1 * 0 * 0 NIL"
 
 
+def with_modes_in_names(document: Document) -> Document:
+    """For a format without modes: `=` with the mode OR is called `=_OR`, so that it cannot pass for identity."""
+    relations = (
+        link._replace(kind=f"{link.kind}_{link.extra['knp:mode']}")
+        if link.is_alternative and link.kind.startswith("=")
+        else link
+        for link in document.relations
+    )
+    return replace(document, relations=tuple(relations))
+
+
 def adapt(document: Document) -> Document:
     """The document with KNP's names for its links. One that it has under that name already is not doubled."""
     present = {link[:4] for link in document.relations}
     relations = []
     for link in document.relations:
+        if alternative := re.fullmatch("(=.*)_(OR|？)", link.kind):
+            link = link._replace(kind=alternative[1], extra={**link.extra, "knp:mode": alternative[2]})
         named = link._replace(
             kind=_KINDS.get(link.kind, link.kind), exophor=_EXOPHORS.get(link.exophor, link.exophor)
         )
@@ -411,6 +424,7 @@ FORMAT = Format(
         render,
         concatenate,
         adapt,
+        holds_modes=True,
         holds_entities=False,
     ),
 )

@@ -4,7 +4,7 @@ import pickle
 import re
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,6 +12,7 @@ from itertools import chain, pairwise
 from typing import IO
 
 from .. import notes
+from ..arguments import Assignments, assignments
 from ..corpus import CorpusLike, as_corpus
 from ..corpus.passages import addressed_rows
 from ..corpus.retokenisation import originals, retokenised
@@ -37,7 +38,7 @@ def links(
     corpus: CorpusLike,
     *,
     relation: str | Collection[str] = (),
-    map: Mapping[str, str] | None = None,
+    map: Assignments[str] | None = None,
     tokens_from: CorpusLike | None = None,
 ) -> Rows:
     """List a corpus's links: its relations, each mention's `identity` with the one before, and lone anaphors.
@@ -63,7 +64,7 @@ def links(
 
 
 def mentions(
-    corpus: CorpusLike, *, map: Mapping[str, str] | None = None, tokens_from: CorpusLike | None = None
+    corpus: CorpusLike, *, map: Assignments[str] | None = None, tokens_from: CorpusLike | None = None
 ) -> Rows:
     """List a corpus's mentions, and the phrases that its relations join.
 
@@ -99,11 +100,9 @@ class RelationMap:
     rules: dict[str, tuple[Pattern, str, str]]
 
     @classmethod
-    def of(cls, names: Mapping[str, str] | None) -> "RelationMap":
-        if isinstance(names, str):
-            raise UsageError('map takes a dict, such as {"Coref": "identity"}')
+    def of(cls, names: Assignments[str] | None) -> "RelationMap":
         rules = {}
-        for own, meaning in (names or {}).items():
+        for own, meaning in assignments(names, "--map", str).items():
             pattern, (kind, subtype) = Pattern.of(own), split_relation(meaning)
             if kind not in VOCABULARY:
                 raise UsageError(f"--map turns a name into one of {', '.join(VOCABULARY)}, not into {meaning!r}")
@@ -220,7 +219,7 @@ def _listed(
     corpus: CorpusLike,
     rows_of: Callable[[Document], list[Row]],
     addresses: slice,
-    names: Mapping[str, str] | None,
+    names: Assignments[str] | None,
     tokens_from: CorpusLike | None,
 ) -> Iterator[Row]:
     corpus = as_corpus(corpus)

@@ -59,7 +59,7 @@ class Token(NamedTuple):
 
 
 class Sentence(NamedTuple):
-    """A sentence: its id and its tokens.
+    """A sentence: its id and its tokens. It is a named tuple, so its length in tokens is `len(sentence.tokens)`.
 
     Attributes:
         id: The id that addresses use.
@@ -105,7 +105,7 @@ class Piece(NamedTuple):
 
 
 class Span(NamedTuple):
-    """A mention, or a phrase of the Kyoto corpora. `Document.text` and `Document.address` take its `pieces`.
+    """A mention, or a phrase of the Kyoto corpora. `Document.text` and `Document.address` take it.
 
     Attributes:
         id: Its name in the document, by which relations point at it.
@@ -231,12 +231,14 @@ class Document:
         """An error about the document as a whole, at the line of its first sentence."""
         return InputError(cause, self.path, self.sentences[0].line if self.sentences else None)
 
-    def address(self, pieces: Iterable[Piece]) -> str:
-        """The address of some pieces, as tables have it: `A00.12:4-5`."""
+    def address(self, pieces: Span | Iterable[Piece]) -> str:
+        """The address of a span or of some pieces, as tables have it: `A00.12:4-5`."""
+        pieces = pieces.pieces if isinstance(pieces, Span) else pieces
         return format_address(tuple(Address(self.sentences[p.sentence].id, p.start, p.end) for p in pieces))
 
-    def text(self, pieces: Iterable[Piece]) -> str:
-        """The words of some pieces: whole tokens, the pieces joined by a space."""
+    def text(self, pieces: Span | Iterable[Piece]) -> str:
+        """The words of a span or of some pieces: whole tokens, the pieces joined by a space."""
+        pieces = pieces.pieces if isinstance(pieces, Span) else pieces
         return " ".join(self.sentences[piece.sentence].text(piece.start, piece.end) for piece in pieces)
 
     def mentions(self) -> list[Span]:

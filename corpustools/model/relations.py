@@ -32,8 +32,8 @@ def parse_subtype(text: str) -> frozenset[str]:
 
 
 def format_subtype(subtype: Iterable[str]) -> str:
-    """A set of subtypes as `part;set`, in alphabetical order."""
-    return ";".join(sorted(subtype))
+    """A set of subtypes as `part;set`, in alphabetical order. A text is read as such a set."""
+    return ";".join(sorted(parse_subtype(subtype) if isinstance(subtype, str) else subtype))
 
 
 def parse_relation(name: str) -> tuple[str, frozenset[str]]:
