@@ -172,7 +172,7 @@ def test_documents_do_not_overwrite_the_file_that_they_came_from():
 @pytest.mark.parametrize("given", [[], [1], ["english", Document("d", ())]])
 def test_what_is_no_corpus_is_refused(given):
     with pytest.raises(UsageError, match="made of paths or of documents"):
-        corpustools.mine(given)
+        corpustools.links(given)
 
 
 def test_notes_are_logged_once_as_totals_and_those_of_the_loops_body_stay_apart(caplog):

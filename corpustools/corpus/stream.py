@@ -61,10 +61,10 @@ class Corpus:
         self.format = format and format.lower()
         if self.format:
             get_format(self.format)
+        if docs is not None and hasattr(docs, "to_pylist"):  # an Arrow column
+            docs = docs.to_pylist()
         if isinstance(docs, str | os.PathLike):
             docs = (line for _, line in bare_lines(Source(os.fspath(docs), encoding_flag=None)))
-        elif docs is not None and hasattr(docs, "to_pylist"):  # an Arrow column
-            docs = docs.to_pylist()
         self.docs = None if docs is None else frozenset(map(clean_id, docs)) - {""}
         self.docs_origin = "--docs"
         self.jobs = jobs or all_cores()
