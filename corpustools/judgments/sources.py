@@ -48,7 +48,7 @@ def read_tables(
         tables = [_with_named_index(table, options) for table in as_list(tables)]
         index = [str(name) for table in tables for name in _index_names(table)]
         kept = [*kept, *index]
-        if _index_names(tables[0]) and not options.item and not _names_items(tables[0]):
+        if index and _index_names(tables[0]) and not options.item and not _names_items(tables[0]):
             options = replace(options, item=tuple(map(str, _index_names(tables[0]))))
     if corpus is None:
         parts = chosen_parts(read_parts(as_list(tables), options), options)

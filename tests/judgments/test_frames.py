@@ -5,7 +5,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from corpustools import InputError, aggregate, agree
+from corpustools import InputError, UsageError, aggregate, agree
 
 WIDE = pd.DataFrame({"a": [1, 2, 3, 1], "b": [1, 2, 2, None], "c": [1, 3, 3, 1]})
 
@@ -49,3 +49,9 @@ def test_a_frames_index_names_its_items_and_is_no_annotator_or_label():
     assert agree(wide.assign(item=list("pqr")), layout="wide")["annotators"] == 2
     assert agree(wide.set_index(pd.MultiIndex.from_product([["d"], [1, 2, 3]])), layout="wide")["annotators"] == 2
     assert aggregate(WIDE.sort_values("a"), layout="wide") == aggregate(WIDE, layout="wide")
+
+
+@pytest.mark.parametrize("layout", ["long", "wide", "counts"])
+def test_no_table_at_all_is_a_usage_error(layout):
+    with pytest.raises(UsageError, match="at least one table"):
+        agree([], layout=layout)
