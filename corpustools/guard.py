@@ -13,7 +13,7 @@ import stat
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -183,15 +183,8 @@ def _has_same_plain_header(old: Path, new: Path) -> bool:
     with old.open("rb") as one, new.open("rb") as other:
         line, again = one.readline(_HEAD_BYTES), other.readline(_HEAD_BYTES)
     keys = {column_key(name) for name in re.split('[\t,"]', line.decode(errors="replace"))}
-    is_text = line.isascii() and b"\0" not in line and not line.startswith(b"PAR1")
-    has_answers = any(key in _ANSWERS or key.startswith("answer.") for key in keys)
-    return (
-        line == again
-        and not line.startswith(b'{"')
-        and is_text
-        and not has_answers
-        and not keys >= {"template", "antecedent"}
-    )
+    is_text = line.isascii() and b"\0" not in line and not line.startswith((b"PAR1", b'{"'))
+    return line == again and is_text and not _answer_columns(keys)
 
 
 def _columns(table: "Table | None") -> list[str]:
@@ -280,16 +273,22 @@ def _is_foreign(table: "Table", path: Path) -> bool:
     return is_sheet and _OURS.isdisjoint(table.columns) and not (_is_by_label(table) or _typed_columns(table, ()))
 
 
+def _answer_columns(keys: Set[str]) -> set[str]:
+    """Of a table's column keys, those under which people answer."""
+    answers = {key for key in keys if key in _ANSWERS or key.startswith("answer.")}
+    if keys >= {"template", "antecedent"} and not keys & {"seconds", "decided"}:  # added to mine's
+        answers.add("antecedent")
+    return answers
+
+
 def _typed_columns(old: "Table", new: Sequence[str]) -> list[str]:
     """The columns of `old` that are for people's answers, or that someone added to a table of items."""
     keys = {column_key(column): column for column in old.columns}
-    typed = {key for key in keys if key in _ANSWERS or key.startswith("answer.")}
+    typed = _answer_columns(keys.keys())
     if keys.keys() >= _AGGREGATED or _is_by_label(old):
         typed.discard("label")
     if keys.keys() & _ITEMS:
         typed |= keys.keys() - known_keys() - _COMPUTED - set(map(column_key, new))
-    if keys.keys() >= {"template", "antecedent"} and not keys.keys() & {"seconds", "decided"}:  # added to mine's
-        typed.add("antecedent")
     return [column for key, column in keys.items() if key in typed]
 
 

@@ -213,8 +213,8 @@ def refuse_result_as_annotator(judgments: Judgments, options: ReadOptions, more:
         return
 
     def refuse(name: str, cause: str) -> InputError:
-        example = _example([other for other in names if other != name])
-        return InputError(f"{name!r} {cause}; say who counts, as in --annotators {example}", judgments.tables.name)
+        remedy = say_who_counts([other for other in names if other != name])
+        return InputError(f"{name!r} {cause}; {remedy}", judgments.tables.name)
 
     if sum(not names_a_result(name, more) for name in names) > 1:
         for name in (name for name in names if names_a_result(name, more)):
@@ -245,5 +245,6 @@ def _dissents(judgments: Judgments) -> Codes:
     return np.bincount(judgments.annotator[is_outvoted], minlength=len(judgments.annotators))
 
 
-def _example(names: Sequence[str]) -> str:
-    return ",".join(names[:12]) + ",..." * (len(names) > 12)
+def say_who_counts(names: Sequence[str]) -> str:
+    """The remedy for a column or a file that may be no annotator's."""
+    return f"say who counts, as in --annotators {','.join(names[:12])}" + ",..." * (len(names) > 12)

@@ -17,7 +17,7 @@ from ..tables.cells import parse_number
 from ..tables.rows import LINK_COLUMNS
 from ..tables.summaries import MEANS, SUMS, rounding, without_summaries
 from ..tables.table import Table, is_plain
-from .annotators import names_a_result
+from .annotators import names_a_result, say_who_counts
 from .coding import Codes, Floats, encode
 from .inputs import TIMES, InputTable, JoinedTables, listed
 from .labels import Spelling
@@ -85,8 +85,8 @@ def _annotators_columns(
     _refuse_description(part.table, columns)
     for name in (name for name in foreign if name in columns):
         cause = f"most of {name!r} are values that no annotator gives, as if it were computed from theirs"
-        example = ",".join([name for name in columns if name not in foreign][:12])
-        raise InputError(f"{cause}; say who counts, as in --annotators {example}", part.table.name)
+        remedy = say_who_counts([name for name in columns if name not in foreign])
+        raise InputError(f"{cause}; {remedy}", part.table.name)
     return part, columns
 
 
